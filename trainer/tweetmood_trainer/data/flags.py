@@ -1,7 +1,5 @@
 """Flags for `ReadOptions`, shared by the trainer's commands."""
 
-import functools
-import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from tweetmood.cli.file_options import Encoding, FormatFlag, TextColumn
-from tweetmood.cli.options import Command
+from tweetmood.cli.options import Command, with_flags
 from tweetmood_trainer.data.sheets import ReadOptions
 
 
@@ -29,27 +27,7 @@ _LABEL_FLAGS = {
 def with_read_options(labelled: bool = True) -> Callable[[Command], Command]:
     """Replace a command's parameter `reading: ReadOptions` with a flag for each option."""
     flags = _TEXT_FLAGS | _LABEL_FLAGS if labelled else _TEXT_FLAGS
-
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def run(*settings: Any, **arguments: Any) -> None:
-            reading = ReadOptions(**{name: arguments.pop(name) for name in flags})
-            command(*settings, reading=reading, **arguments)
-
-        parameters = [
-            p for p in inspect.signature(command).parameters.values() if p.name != "reading"
-        ]
-        parameters += [
-            inspect.Parameter(
-                name,
-                inspect.Parameter.KEYWORD_ONLY,
-                default=getattr(ReadOptions(), name),
-                annotation=annotation,
-            )
-            for name, annotation in flags.items()
-        ]
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return run
-
-    return decorate
+    defaults = ReadOptions()
+    return with_flags(
+        "reading", ReadOptions, {name: (flags[name], getattr(defaults, name)) for name in flags}
+    )

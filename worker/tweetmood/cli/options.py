@@ -1,8 +1,8 @@
 """Flags for settings, made from their one definition."""
 
 import functools
-import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
 import typer
@@ -18,6 +18,7 @@ KAFKA = (
 REDIS = ("redis_url", "redis_prefix")
 
 Command = Callable[..., None]
+Flag = tuple[Any, Any]  # Its annotation for typer, and its default.
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -32,26 +33,40 @@ def new_app(help: str | None = None) -> typer.Typer:
     )
 
 
-def with_settings(*names: str) -> Callable[[Command], Command]:
-    """Give a command a flag for each named setting, and `Settings` as its first argument."""
+def with_flags(
+    parameter: str, build: Callable[..., object], flags: Mapping[str, Flag]
+) -> Callable[[Command], Command]:
+    """Put `flags` in the place of a command's `parameter`, which gets `build(**their values)`."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(**arguments: Any) -> None:
-            flags = {name: arguments.pop(name) for name in names}
-            _refuse_password(flags.get("redis_url"))
-            command(load_settings(**flags), **arguments)
+            built = build(**{name: arguments.pop(name) for name in flags})
+            command(**arguments, **{parameter: built})
 
-        own = list(inspect.signature(command).parameters.values())[1:]
-        parameters = [*own, *map(_flag, names)]
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        parameters = [p for p in signature(command).parameters.values() if p.name != parameter]
+        parameters += [
+            Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+            for name, (annotation, default) in flags.items()
+        ]
+        run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in parameters}
         return run
 
     return decorate
 
 
-def _flag(name: str) -> inspect.Parameter:
+def with_settings(*names: str) -> Callable[[Command], Command]:
+    """Replace a command's parameter `settings` with a flag for each named setting."""
+    return with_flags("settings", _settings, {name: _flag(name) for name in names})
+
+
+def _settings(**flags: Any) -> Settings:
+    _refuse_password(flags.get("redis_url"))
+    return load_settings(**flags)
+
+
+def _flag(name: str) -> Flag:
     field = Settings.model_fields[name]
     default = field.default
     shown = default.get_secret_value() if isinstance(default, SecretStr) else default
@@ -60,9 +75,7 @@ def _flag(name: str) -> inspect.Parameter:
         help=f"{field.description} [TWEETMOOD_{name.upper()}{f'={shown}' if shown else ''}]",
         show_default=False,
     )
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[str | None, option]
-    )
+    return Annotated[str | None, option], None
 
 
 def _refuse_password(url: str | None) -> None:
