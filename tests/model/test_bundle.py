@@ -33,7 +33,7 @@ def test_saving_replaces_the_old_bundle_and_nothing_else(tmp_path):
 def test_a_save_that_fails_leaves_the_old_bundle_whole(tmp_path):
     older = small_bundle(seed=1)
     older.save(tmp_path)
-    (tmp_path / f".{MANIFEST}.partial").mkdir()
+    (tmp_path / f".partial-{MANIFEST}").mkdir()
     with pytest.raises(IsADirectoryError):
         small_bundle(seed=2).save(tmp_path)
     assert load_bundle(tmp_path).id == older.id

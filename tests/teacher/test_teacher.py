@@ -27,5 +27,7 @@ def test_a_teacher_labels_text_once_and_its_labels_are_kept(tmp_path):
     assert first.texts[len(examples) :] == ["sunny nights", "day", "night", "stormy", "sunny"]
     assert first.targets[:2].argmax(axis=1).tolist() == [1, 0]
     np.testing.assert_allclose(first.targets.sum(axis=1), 1, atol=1e-5)
+    cut_short = stored[0].with_name(".partial-0.npz")  # As a killed run leaves it.
+    cut_short.write_bytes(b"PK")
     np.testing.assert_array_equal(run().targets, first.targets)
-    assert sorted((tmp_path / "work").glob("*/labels/*")) == stored != []
+    assert sorted((tmp_path / "work").glob("*/labels/*")) == [cut_short, *stored]

@@ -13,6 +13,7 @@ from gensim import downloader, utils
 from gensim.models import KeyedVectors
 
 from tweetmood.errors import InputError, TweetmoodError
+from tweetmood.saving import replacing
 from tweetmood_trainer.embeddings.options import Format
 
 _DOWNLOADER_NAME = re.compile(r"(glove|word2vec|fasttext|conceptnet)(-[a-z0-9]+)+")
@@ -43,12 +44,11 @@ def load_vectors(source: str | Path) -> KeyedVectors:
 
 def save_vectors(vectors: KeyedVectors, path: Path, format: Format) -> None:
     """A name that ends in .gz is compressed. An existing file is replaced only by a whole one."""
-    partial = path.with_name(f".partial-{path.name}")
     try:
-        vectors.save_word2vec_format(
-            str(partial), binary=format == "binary", write_header=format != "glove"
-        )
-        partial.replace(path)
+        with replacing(path) as partial:
+            vectors.save_word2vec_format(
+                str(partial), binary=format == "binary", write_header=format != "glove"
+            )
     except OSError as error:
         raise InputError(f"Cannot write {path} ({error.strerror}). Choose another path.") from None
 

@@ -13,6 +13,7 @@ from rich.progress import Progress
 
 from tweetmood.model.network import Floats
 from tweetmood.model.pair import softmax
+from tweetmood.saving import replacing
 from tweetmood.text.vocabulary import UNKNOWN
 from tweetmood_trainer.networks.epochs import Epoch
 from tweetmood_trainer.networks.optimizer import Optimizer
@@ -135,9 +136,8 @@ def _has_stalled(epochs: list[Epoch], options: FitOptions) -> bool:
 
 
 def _save(checkpoint: Path, optimizer: Optimizer, epochs: list[Epoch], best: list[Any]) -> None:
-    partial = checkpoint.with_suffix(".partial.npz")
-    np.savez(partial, np.array(epochs), *(each.numpy() for each in optimizer.variables), *best)
-    partial.replace(checkpoint)
+    with replacing(checkpoint) as partial:
+        np.savez(partial, np.array(epochs), *(each.numpy() for each in optimizer.variables), *best)
 
 
 def _resume(checkpoint: Path | None, optimizer: Optimizer) -> tuple[list[Epoch], list[Any]]:

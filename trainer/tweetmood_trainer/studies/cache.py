@@ -1,12 +1,13 @@
 """Finished work on disk, named by what it was made from, so that a stopped study goes on."""
 
-import hashlib
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from tweetmood.errors import InputError
+from tweetmood.saving import replacing
+from tweetmood_trainer.fingerprints import fingerprint
 
 Value = TypeVar("Value")
 
@@ -24,8 +25,7 @@ class Cache:
             ) from None
 
     def path(self, name: str, *made_from: object) -> Path:
-        digest = hashlib.sha256(msgspec.msgpack.encode((_VERSION, made_from))).hexdigest()
-        return self._folder / f"{digest[:20]}-{name}"
+        return self._folder / f"{fingerprint([_VERSION, *made_from])}-{name}"
 
 
 def recall(path: Path, kind: type[Value]) -> Value | None:
@@ -36,6 +36,5 @@ def recall(path: Path, kind: type[Value]) -> Value | None:
 
 
 def keep(path: Path, value: object) -> None:
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(msgspec.json.encode(value))
-    partial.replace(path)
+    with replacing(path) as partial:
+        partial.write_bytes(msgspec.json.encode(value))

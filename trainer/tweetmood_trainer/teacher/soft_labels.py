@@ -15,6 +15,7 @@ from rich.progress import track
 from tweetmood.errors import InputError
 from tweetmood.model.network import Floats
 from tweetmood.model.pair import softmax
+from tweetmood.saving import replacing
 from tweetmood_trainer.data.examples import Examples
 from tweetmood_trainer.teacher.transformer import Transformer, as_read
 
@@ -66,22 +67,21 @@ class Teacher:
             ) from None
         targets = np.array([self._labels.index(label) for label in self._examples.labels])
         transformer.fine_tune(self._examples.texts, targets, checkpoint, self._seed)
-        transformer.save(tuned.with_suffix(".partial"))
-        tuned.with_suffix(".partial").replace(tuned)
+        with replacing(tuned) as partial:
+            transformer.save(partial)
         checkpoint.unlink(missing_ok=True)
         return transformer
 
     def _stored(self) -> dict[int, Floats]:
         known: dict[int, Floats] = {}
-        for file in sorted((self._folder / "labels").glob("*.npz")):
+        for file in sorted((self._folder / "labels").glob("[!.]*.npz")):  # No partial ones.
             with np.load(file) as stored:
                 known.update(zip(stored["keys"].tolist(), stored["logits"], strict=True))
         return known
 
     def _store(self, keys: Sequence[int], logits: Floats) -> None:
-        partial = self._folder / f"{uuid.uuid4().hex}.npz"
-        np.savez(partial, keys=np.array(keys, np.uint64), logits=logits)
-        partial.replace(self._folder / "labels" / partial.name)
+        with replacing(self._folder / "labels" / f"{uuid.uuid4().hex}.npz") as partial:
+            np.savez(partial, keys=np.array(keys, np.uint64), logits=logits)
 
 
 def _key(text: str) -> int:

@@ -13,6 +13,8 @@ from rich.console import Console
 from rich.progress import track
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from tweetmood.saving import replacing
+
 MAX_TOKENS = 96
 BATCH_SIZE = 32
 LEARNING_RATE = 4e-5
@@ -64,8 +66,8 @@ class Transformer:
             optimizer.zero_grad()
             if (step + 1) % STEPS_PER_CHECKPOINT == 0:
                 state = (step + 1, self._model.state_dict(), optimizer.state_dict())
-                torch.save(state, checkpoint.with_suffix(".partial"))
-                checkpoint.with_suffix(".partial").replace(checkpoint)
+                with replacing(checkpoint) as partial:
+                    torch.save(state, partial)
 
     def predict(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One row of logits for each text."""

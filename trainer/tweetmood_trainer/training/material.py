@@ -1,6 +1,5 @@
 """What one run learns from."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,6 +13,7 @@ from tweetmood.model.network import Floats
 from tweetmood_trainer.data.examples import Examples
 from tweetmood_trainer.data.splits import duplicate_key
 from tweetmood_trainer.evaluation.pair import class_indexes
+from tweetmood_trainer.fingerprints import fingerprint
 
 TEACHER_SHARE = (
     0.7  # Of a labelled text's target. People's labels are noisy; the teacher's less so.
@@ -79,11 +79,3 @@ def unseen(texts: Iterable[str], held_out: Iterable[str]) -> list[str]:
 
 def one_hot(names: list[str], labels: tuple[str, ...]) -> Floats:
     return np.eye(len(labels), dtype=np.float32)[class_indexes(names, labels)]
-
-
-def fingerprint(parts: Iterable[object]) -> str:
-    """Names the folder of a run's checkpoints, so that no other run goes on from them."""
-    digest = hashlib.sha256()
-    for part in parts:
-        digest.update(ascii(part).encode() + b"\n")
-    return digest.hexdigest()[:12]

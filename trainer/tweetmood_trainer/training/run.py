@@ -16,12 +16,13 @@ from tweetmood.model.network import Floats, quantised
 from tweetmood.text.cleaner import Cleaner
 from tweetmood.text.vocabulary import RESERVED
 from tweetmood_trainer.evaluation.pair import NAMES, evaluate_bundle
+from tweetmood_trainer.fingerprints import fingerprint
 from tweetmood_trainer.networks import lstm
 from tweetmood_trainer.networks.calibration import calibrated
 from tweetmood_trainer.networks.epochs import Epoch
 from tweetmood_trainer.networks.fitting import FitOptions, Lessons, fit, predict
 from tweetmood_trainer.training.lexicon import Lexicon, choose_lexicon
-from tweetmood_trainer.training.material import Material, fingerprint, one_hot
+from tweetmood_trainer.training.material import Material, one_hot
 from tweetmood_trainer.training.options import TrainOptions
 from tweetmood_trainer.training.vectors import extended, word_vectors
 

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.linear_model import Ridge
 
 from tweetmood.model.network import Floats
+from tweetmood.saving import replacing
 from tweetmood_trainer.embeddings.files import load_vectors
 from tweetmood_trainer.embeddings.methods import train_vectors
 from tweetmood_trainer.embeddings.options import Method
@@ -39,8 +40,8 @@ def word_vectors(
     else:
         method: Method = "glove" if model == "glove" else options.word2vec
         table = _trained(method, lexicon.words, sentences, options)
-    np.save(checkpoint.with_suffix(".partial.npy"), table)
-    checkpoint.with_suffix(".partial.npy").replace(checkpoint)
+    with replacing(checkpoint) as partial:
+        np.save(partial, table)
     return table
 
 

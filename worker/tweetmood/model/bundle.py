@@ -18,6 +18,7 @@ from safetensors import SafetensorError
 
 from tweetmood.errors import InputError
 from tweetmood.model.network import Network
+from tweetmood.saving import replacing
 from tweetmood.text.cleaner import CleanerOptions
 from tweetmood.text.vocabulary import LARGEST, RESERVED
 
@@ -98,9 +99,8 @@ class Bundle:
         files = self.to_files()
         folder.mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
-            partial = folder / f".{name}.partial"
-            partial.write_bytes(content)
-            partial.replace(folder / name)
+            with replacing(folder / name) as partial:
+                partial.write_bytes(content)
         for old in folder.iterdir():
             if _CONTENT.match(old.name) and old.name not in files:
                 old.unlink()
