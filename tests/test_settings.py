@@ -56,3 +56,26 @@ def test_file_in_another_encoding_is_named(tmp_path):
 def test_topic_name_that_kafka_would_refuse_is_explained():
     with pytest.raises(InputError, match=r"TWEETMOOD_TOPIC.*letters, digits"):
         load_settings(topic="my tweets")
+
+
+def test_misspelt_names_are_pointed_out_once_without_their_values(tmp_path, monkeypatch, caplog):
+    lines = "TWEETMOOD_REDIS_ULR=s3", "TWEETMOOD_KAFKA_PASSWORDs3", "TWEETMOOD_REDIS_PASSWORD:s3=x"
+    (tmp_path / ".env").write_text("\n".join(lines))
+    monkeypatch.setenv("TWEETMOOD_TOPCI", "s3")
+    monkeypatch.setenv("TWEETMOD_GROUP", "s3")
+    assert load_settings().topic == load_settings().topic == "tweets"
+    assert sorted(caplog.messages) == [
+        "Ignoring TWEETMOD_GROUP. Did you mean TWEETMOOD_GROUP?",
+        "Ignoring TWEETMOOD_REDIS_ULR. Did you mean TWEETMOOD_REDIS_URL?",
+        "Ignoring TWEETMOOD_TOPCI. Did you mean TWEETMOOD_TOPIC?",
+    ]
+
+
+def test_variables_of_kubernetes_and_compose_pass_in_silence(monkeypatch, caplog):
+    services = "", "_WORKER", "_REDIS", "_KAFKA", "_METRICS"
+    links = "SERVICE_HOST", "SERVICE_PORT", "SERVICE_PORT_HTTP", "PORT", "PORT_6066_TCP"
+    injected = [f"TWEETMOOD{service}_{link}" for service in services for link in links]
+    for name in [*injected, *DOCUMENTED, "TWEET_TOPIC"]:
+        monkeypatch.setenv(name, DOCUMENTED.get(name, "1"))
+    load_settings()
+    assert not caplog.messages

@@ -1,6 +1,9 @@
 """Every setting: a flag, a TWEETMOOD_ variable or a line in `.env`, in that order."""
 
+import functools
+import logging
 import re
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,6 +13,9 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from tweetmood.errors import InputError
 
 _UPPER = BeforeValidator(str.upper)
+_NEAR = 0.8  # "topci" is this near "topic"; Kubernetes's "redis_port" is less near any setting.
+
+log = logging.getLogger(__name__)
 
 
 def _topic_name(name: str) -> str:
@@ -59,6 +65,25 @@ class Settings(BaseSettings):
     track: str = Field("", description="Terms to follow, as in 'apple=apple|#iphone,@delta'.")
     http_host: str = Field("127.0.0.1", description="Where /metrics, /healthz and /readyz listen.")
     http_port: int = Field(6066, ge=0, le=65535, description="Their port.")
+
+    @classmethod
+    def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:
+        """The usual ones. Only here are the names that match no setting to be seen."""
+        variables, file = sources["env_settings"], sources["dotenv_settings"]
+        for name, value in {**file.env_vars, **variables.env_vars}.items():
+            if value and re.fullmatch(r"[\w-]+", name):  # Else the name may hold a password.
+                _warn_if_misspelt(name)
+        return sources["init_settings"], variables, file
+
+
+@functools.cache  # Once for each name.
+def _warn_if_misspelt(name: str) -> None:
+    prefix, _, field = name.partition("_")
+    if not get_close_matches(prefix, ["tweetmood"], cutoff=_NEAR):
+        return
+    for meant in get_close_matches(field, list(Settings.model_fields), 1, _NEAR):
+        if name != (setting := f"tweetmood_{meant}"):
+            log.warning("Ignoring %s. Did you mean %s?", name.upper(), setting.upper())
 
 
 def load_settings(**flags: Any) -> Settings:
