@@ -92,5 +92,5 @@ def test_broker_that_dies_is_a_failure_that_says_how_far_it_came(start_server):
         kafka.kill()
         yield from [(None, b"x")] * 10
 
-    with pytest.raises(KafkaUnavailableError, match=r"acknowledged \d+ records before number"):
+    with pytest.raises(KafkaUnavailableError, match=r"acknowledged \d+ records? before number"):
         produce(settings, records())

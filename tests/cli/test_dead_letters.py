@@ -3,8 +3,12 @@ import json
 import random
 from itertools import islice
 
+import pytest
 from kafka import KafkaAdminClient, KafkaConsumer
 
+from tweetmood.broker.topic import Topic
+from tweetmood.errors import TweetmoodError
+from tweetmood.replaying import replay_dead_letters
 from tweetmood.store.dead_letters import read_dead_letters
 
 REFUSED = [("invalid_utf8", b"\xff\x1b[2J"), ("no_text", b'{"a": 1}'), ("no_text", b"{}")]
@@ -58,3 +62,19 @@ def test_replay_removes_only_what_kafka_has(apache_kafka, make_feed, run_tweetmo
     arrived = {(record.key, record.value) for record in islice(consumer, 3)}
     consumer.close()
     assert arrived == {(b"key", b'{"a": 1}'), (None, b"{}"), (None, b"last")}
+
+
+def test_replay_that_fails_midway_keeps_no_letter_that_was_sent(apache_kafka, make_feed, settings):
+    with KafkaAdminClient(bootstrap_servers=settings.kafka_brokers) as admin:
+        needs_keys = {"num_partitions": 1, "configs": {"cleanup.policy": "compact"}}
+        admin.create_topics({settings.topic: needs_keys}, wait_for_metadata=True)
+    feed = make_feed(settings)
+    feed.add(refused=[("no_text", bytes([n]) * 300_000) for n in range(4)])  # A batch each.
+    no_key, first, _, last = read_dead_letters(feed.store)
+    with pytest.raises(TweetmoodError, match="Kafka refused a record"):
+        replay_dead_letters(feed.store, settings, [first, no_key, last])
+
+    with Topic(settings) as topic:
+        sent = topic.ends([0])[0]
+    kept = [letter.offset for letter in read_dead_letters(feed.store)]
+    assert (sent, kept) in [(2, [0, 2]), (1, [0, 2, 3])]  # The refusal may take the last with it.

@@ -14,6 +14,7 @@ from tweetmood.broker.failures import explain, explained
 from tweetmood.broker.topic import Topic
 from tweetmood.errors import InputError, TweetmoodError
 from tweetmood.settings import Settings
+from tweetmood.wording import counted
 
 Record = tuple[bytes | None, bytes]  # Key and value.
 
@@ -24,16 +25,22 @@ _LATENESS_TO_MAKE_UP = 0.1
 _BATCH_BYTES = 2**18
 
 
+class RecordsTooLargeError(InputError):
+    """Some records were not sent for their size. Kafka has all the others."""
+
+
 def produce(
     settings: Settings,
     records: Iterable[Record],
     *,
     rate: float | None = None,
     on_progress: Callable[[int], None] | None = None,
+    on_acknowledged: Callable[[int], None] | None = None,
 ) -> int:
     """Send the records, at most `rate` a second, and return their number once all are acknowledged.
 
     A missing topic is made. `on_progress` is told now and then how many are acknowledged so far.
+    `on_acknowledged` is told the index of each record that Kafka has, even if another one fails.
     A record too large for the topic does not hold up the others: it is reported at the end.
     """
     with Topic(settings) as topic:
@@ -49,7 +56,7 @@ def produce(
             delivery_timeout_ms=60_000,
             metrics_enabled=False,
         )
-    delivery = _Delivery(producer, settings, on_progress)
+    delivery = _Delivery(producer, settings, on_progress, on_acknowledged)
     try:
         paced = _paced(records, rate) if rate else records
         for (key, value), partition in zip(paced, _in_runs(partitions), strict=False):
@@ -64,12 +71,15 @@ class _Delivery:
     """Follows each record to its acknowledgement, and bounds the memory of those on their way."""
 
     def __init__(
-        self, producer: KafkaProducer, settings: Settings, on_progress: Callable[[int], None] | None
-    ) -> None:
+        self, producer: KafkaProducer, settings: Settings,
+        on_progress: Callable[[int], None] | None, on_acknowledged: Callable[[int], None] | None,
+    ) -> None:  # fmt: skip
         self.acknowledged = 0
         self._producer = producer
         self._settings = settings
         self._on_progress = on_progress
+        self._on_acknowledged = on_acknowledged
+        self._has_failed = False
         self._sent = 0
         self._waiting: deque[tuple[Any, int, int]] = deque()
         self._waiting_bytes = 0
@@ -92,14 +102,18 @@ class _Delivery:
 
     def finish(self) -> None:
         try:
-            self._settle(0)
+            if not self._has_failed:
+                self._settle(0)
         finally:
             # It times out only on records whose failure is being raised, with a better message.
             with contextlib.suppress(errors.KafkaTimeoutError):
                 self._producer.close(timeout=1)
+            for future, number, _ in self._waiting:  # Those behind a failure may have arrived.
+                if future.succeeded():
+                    self._acknowledge(number)
         if self._too_large:
             numbers = ", ".join(f"{number:,}" for number in self._too_large[:10])
-            raise InputError(
+            raise RecordsTooLargeError(
                 f"The topic {self._settings.topic} takes records of up to "
                 f"{self._producer.config['max_request_size']:,} bytes. Too large, and not sent: "
                 f"{len(self._too_large):,} (number {numbers}). Kafka has the other "
@@ -114,21 +128,26 @@ class _Delivery:
             self._waiting_bytes -= size
             try:
                 future.get()
-                self.acknowledged += 1
+                self._acknowledge(number)
             except errors.KafkaError as error:
                 self._fail(number, error)
         if self._on_progress:
             self._on_progress(self.acknowledged)
 
+    def _acknowledge(self, number: int) -> None:
+        self.acknowledged += 1
+        if self._on_acknowledged:
+            self._on_acknowledged(number - 1)
+
     def _fail(self, number: int, error: Exception) -> NoReturn:
-        self._waiting.clear()
+        self._has_failed = True
         if isinstance(error, errors.InvalidRecordError | errors.MessageSizeTooLargeError):
             cause = TweetmoodError(f"Kafka refused a record ({error}). Check the topic's settings.")
         else:
             cause = explain(error, self._settings)
         raise type(cause)(
-            f"{cause} It acknowledged {self.acknowledged:,} records before number {number:,} "
-            "failed, and may have some later ones."
+            f"{cause} It acknowledged {counted(self.acknowledged, 'record')} before "
+            f"number {number:,} failed, and may have some later ones."
         ) from None
 
 
