@@ -8,9 +8,11 @@ import time
 from datetime import UTC, datetime
 
 import pytest
+from pydantic import SecretStr
 
 from tests.batches import result, unscored
 from tweetmood.errors import InputError
+from tweetmood.local.redis_server import RedisServer
 from tweetmood.local.worker_process import environment_with
 from tweetmood.store.statistics import read_timeline
 
@@ -65,6 +67,26 @@ def test_tail_follows_without_a_gap(feed, redis_options):
             assert json.loads(tail.stdout.readline())["id"] == "2"
             feed.add([result(3), result(4)])
             assert [json.loads(tail.stdout.readline())["id"] for _ in range(2)] == ["3", "4"]
+        finally:
+            tail.terminate()
+
+
+def test_tail_outlasts_a_restart_of_redis(start_server, make_feed, redis_settings):
+    server = start_server(RedisServer, "--appendonly", "yes", "--appendfsync", "always")
+    make_feed(redis_url=SecretStr(server.url)).add([result(1)])
+    own = {"redis_url": server.url, "redis_prefix": redis_settings.redis_prefix}
+    with subprocess.Popen(
+        [sys.executable, "-m", "tweetmood", "tail", "-f", "--json"],
+        env=environment_with(own), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
+    ) as tail:  # fmt: skip
+        try:
+            assert json.loads(tail.stdout.readline())["id"] == "1"
+            server.kill()
+            assert "Waiting for it" in tail.stderr.readline()
+            server.start()
+            make_feed(redis_url=SecretStr(server.url)).add([result(2), result(3)])
+            assert [json.loads(tail.stdout.readline())["id"] for _ in range(2)] == ["2", "3"]
+            assert "Redis is back" in tail.stderr.readline()
         finally:
             tail.terminate()
 

@@ -45,7 +45,7 @@ def tail(
         if label and classes and label.casefold() not in map(str.casefold, classes):
             raise InputError(f"There is no label {label!r}. Choose from {', '.join(classes)}.")
         if follow:
-            _show(reading.follow(store, wanted, count), classes, as_json)
+            _show(reading.follow(store, wanted, count, patient=True), classes, as_json)
         elif results := reading.latest(store, count, wanted):
             _show(results, classes, as_json)
         elif count:

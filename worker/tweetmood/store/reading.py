@@ -79,13 +79,15 @@ def latest(store: Store, count: int, wanted: Filter = EVERYTHING, top: str = "+"
     return list(islice(_matching(entries, wanted), count))[::-1]
 
 
-def follow(store: Store, wanted: Filter = EVERYTHING, backlog: int = 0) -> Iterator[bytes]:
+def follow(
+    store: Store, wanted: Filter = EVERYTHING, backlog: int = 0, patient: bool = False
+) -> Iterator[bytes]:
     """The last `backlog` results as of this call, and then each new one, with no gap between."""
     top = streams.last_id(store, keys.RESULTS)
 
     def results() -> Iterator[bytes]:
         yield from latest(store, backlog, wanted, top)
-        yield from _matching(streams.arriving(store, keys.RESULTS, top), wanted)
+        yield from _matching(streams.arriving(store, keys.RESULTS, top, patient), wanted)
 
     return results()
 

@@ -1,13 +1,19 @@
 """Walks a Redis stream a page at a time, so that memory stays flat however long it is."""
 
+import logging
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tweetmood.store.connection import Store
+from tweetmood.store.errors import StoreUnavailableError
 
 BEGINNING = "0-0"
 _PAGE = 500
 _BLOCK_MS = 2000
+_PAUSE_SECONDS = 0.5
+
+log = logging.getLogger(__name__)
 
 
 class Entry(NamedTuple):
@@ -39,11 +45,24 @@ def oldest_first(store: Store, name: str) -> Iterator[Entry]:
         after = entries[-1].id if entries else top
 
 
-def arriving(store: Store, name: str, after: str) -> Iterator[Entry]:
-    """Waits for new entries for ever."""
+def arriving(store: Store, name: str, after: str, patient: bool = False) -> Iterator[Entry]:
+    """Waits for new entries for ever and, if `patient`, for a Redis that has gone away."""
+    is_away = False
     while True:
-        with store.calling() as client:
-            streams = client.xread({store.key(name): after}, count=_PAGE, block=_BLOCK_MS)
+        try:
+            with store.calling() as client:
+                streams = client.xread({store.key(name): after}, count=_PAGE, block=_BLOCK_MS)
+        except StoreUnavailableError as error:
+            if not patient:
+                raise
+            if not is_away:
+                log.warning("%s Waiting for it.", error)
+            is_away = True
+            time.sleep(_PAUSE_SECONDS)
+            continue
+        if is_away:
+            log.info("Redis is back.")
+        is_away = False
         for entry in _entries(streams[0][1] if streams else []):
             yield entry
             after = entry.id
