@@ -2,7 +2,7 @@ import json
 import re
 import subprocess
 import sys
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -67,6 +67,14 @@ def test_results_reads_what_is_stored(feed, redis_options):
         arriving = results.follow(label="negative")
         feed.add([result(4), result(5, "bad", "negative")])
         assert next(arriving).id == "5"
+
+
+def test_timeline_takes_a_date_as_its_midnight_in_utc(feed, redis_options):
+    midnight = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(3)
+    feed.add([result(1)], at=midnight.timestamp() - 1)
+    feed.add([result(2)], at=midnight.timestamp())
+    with Results(redis_options["redis_url"], redis_options["redis_prefix"]) as results:
+        assert list(results.timeline(midnight.date(), by="hour")) == [midnight]
 
 
 def test_reading_needs_no_heavy_package():

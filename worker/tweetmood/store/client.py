@@ -1,7 +1,7 @@
 """Reading results from Redis, for users' programs."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal, Self
 
 from tweetmood.settings import load_settings
@@ -39,11 +39,14 @@ class Results:
         return read_stats(self._store)
 
     def timeline(
-        self, since: datetime | timedelta, by: Literal["minute", "hour", "day"] | None = None
+        self, since: date | timedelta, by: Literal["minute", "hour", "day"] | None = None
     ) -> dict[datetime, Stats]:
-        """The periods that hold any record, by their start, from a time or from so long ago."""
-        start = datetime.now(UTC) - since if isinstance(since, timedelta) else since
-        periods = read_timeline(self._store, start.timestamp(), by=by).periods
+        """The periods with any record, by their start, from a time, a UTC day or so long ago."""
+        if isinstance(since, timedelta):
+            since = datetime.now(UTC) - since
+        elif not isinstance(since, datetime):
+            since = datetime.combine(since, time.min, UTC)
+        periods = read_timeline(self._store, since.timestamp(), by=by).periods
         return {datetime.fromtimestamp(at, UTC): figures for at, figures in periods.items()}
 
     def close(self) -> None:
