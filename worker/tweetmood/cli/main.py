@@ -88,7 +88,7 @@ def _run_command(name: str, arguments: tuple[str, ...]) -> None:
         if (extra := _EXTRA_OF_PACKAGE.get((error.name or "").partition(".")[0])) is None:
             raise
         raise TweetmoodError(
-            f"`tweetmood {name}` needs {error.name}, which is not installed. "
+            f"`tweetmood {name}` needs the `{extra}` extra, which is not installed. "
             f"In tweetmood's folder, run: pip install '.[{extra}]'"
         ) from None
 
