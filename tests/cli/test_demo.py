@@ -92,7 +92,7 @@ def test_file_larger_than_the_broker_holds_is_scored_whole(run_tweetmood, tmp_pa
     done = run_tweetmood("demo", "large.jsonl", "--track", "day")
     assert done.returncode == 0
     assert re.search(r"^day: .*120 ", done.stdout, re.M)
-    assert "120 scored, 1 dead letters (invalid_json 1)" in done.stdout
+    assert "120 scored, 1 dead letter (invalid_json 1)" in done.stdout
 
 
 def test_closed_terminal_leaves_nothing_and_tweets_stay_text(start_demo, tmp_path):

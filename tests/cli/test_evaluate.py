@@ -54,13 +54,13 @@ def test_rows_seen_in_training_are_counted_and_the_rest_measured_alone(evaluate,
     assert figures["overlap"]["rows"] == 20
     assert figures["overlap"]["clean"]["combined"] == evaluate(ROWS[20:], "--json")["combined"]
     assert figures["baseline"]["accuracy"] > figures["overlap"]["clean"]["baseline"]["accuracy"]
-    assert "20 rows occur in the training data" in evaluate(ROWS, "--trained-on", training)
+    assert "training data has 20 rows of these" in evaluate(ROWS, "--trained-on", training)
 
 
 def test_a_file_of_which_nothing_can_be_scored_has_no_hits(evaluate):
     rows = [("@a", "negative"), ("@b", "positive")]
     assert evaluate(rows, "--json")["combined"]["accuracy"] == 0
-    assert "Of 2 rows, 2 went unscored (empty: 2) and count as misses." in evaluate(rows)
+    assert "Of 2 rows, 2 went unscored (empty: 2)." in evaluate(rows)
 
 
 def test_other_labels_are_named_with_the_flag_that_mends_them(evaluate):

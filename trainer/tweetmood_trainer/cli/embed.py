@@ -7,6 +7,7 @@ import typer
 
 from tweetmood.cli.options import new_app
 from tweetmood.errors import InputError
+from tweetmood.wording import counted
 from tweetmood_trainer.data.examples import ReadOptions, read_texts
 from tweetmood_trainer.data.flags import with_read_options
 from tweetmood_trainer.embeddings.options import Format, Method, VectorOptions
@@ -58,7 +59,8 @@ def embed(
         window=window, min_count=min_count, epochs=epochs, seed=seed, threads=threads,
     )  # fmt: skip
     save_vectors(vectors, out, out_format or ("binary" if ".bin" in out.suffixes else "text"))
-    print(f"Wrote {len(vectors):,} vectors of {dimensions} dimensions to {out}.")
+    size = counted(dimensions, "dimension")
+    print(f"Wrote {counted(len(vectors), 'vector')} of {size} to {out}.")
 
 
 def _check_destination(out: Path, files: list[Path]) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tweetmood.errors import InputError
 from tweetmood.records.limits import MAX_TEXT_CHARACTERS
+from tweetmood.wording import counted
 from tweetmood_trainer.data import label_files
 from tweetmood_trainer.data.labels import (
     SENTIMENT_WORDS,
@@ -181,7 +182,7 @@ def _text_fault(text: str, unreadable: bytes) -> str | None:
 def _usable(sheet: Sheet, faults: Sequence[str | None]) -> list[int]:
     """Says how many rows are used, and why any are not."""
     usable = [row for row, fault in enumerate(faults) if fault is None]
-    account = f"{sheet.table.name}: using {len(usable):,} of {len(faults):,} rows."
+    account = f"{sheet.table.name}: using {len(usable):,} of {counted(len(faults), 'row')}."
     left_out = [
         f"{count:,} {fault} (first on line {sheet.rows[faults.index(fault)].line})"
         for fault, count in Counter(filter(None, faults)).most_common(8)

@@ -7,6 +7,7 @@ from tweetmood.errors import InputError
 from tweetmood.records import columns
 from tweetmood.records.files import Lines, open_file
 from tweetmood.records.tables import Table
+from tweetmood.wording import counted
 from tweetmood_trainer.data.labels import LabelMap, spelling
 from tweetmood_trainer.data.sheets import ReadOptions, Sheet, all_lines
 
@@ -52,8 +53,9 @@ def _without_blank_rows(path: Path, labels: list[str], texts: Sheet) -> list[str
     rows = [row for row in texts.rows if row.cells[texts.text].strip()]
     if len(present) != len(rows):
         raise InputError(
-            f"{texts.table.name} has {len(texts.rows):,} texts but {path} has {len(labels):,} "
-            "labels. They must match row for row; --labels names another file."
+            f"{texts.table.name} has {counted(len(texts.rows), 'text')} but {path} has "
+            f"{counted(len(labels), 'label')}. They must match row for row; "
+            "--labels names another file."
         )
     texts.rows = rows
     return present

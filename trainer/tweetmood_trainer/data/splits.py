@@ -11,6 +11,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from tweetmood.errors import InputError
+from tweetmood.wording import counted
 from tweetmood_trainer.data.examples import Examples
 
 _INCIDENTAL = re.compile(r"https?://\S+|www\.\S+|@\w+|^\W*rt\b")
@@ -61,9 +62,9 @@ def _sides(examples: Examples, shares: Sequence[float], seed: int) -> NDArray[np
     open_sides = [side for side, share in enumerate(shares) if share > 0]
     if len(sizes) < len(open_sides):
         raise InputError(
-            f"Cannot split {len(examples):,} rows into {len(open_sides)} parts: duplicates and "
-            f"groups stay together, which leaves {len(sizes)} to deal out. Add rows, or name "
-            "another --group-column."
+            f"Cannot split {counted(len(examples), 'row')} into {len(open_sides)} parts: "
+            f"duplicates and groups stay together, which leaves {len(sizes)} to deal out. "
+            "Add rows, or name another --group-column."
         )
     _, classes = np.unique(examples.labels, return_inverse=True)
     counts = coo_array((np.ones(len(clusters)), (clusters, classes))).tocsr()

@@ -14,6 +14,7 @@ from gensim.models import KeyedVectors
 
 from tweetmood.errors import InputError, TweetmoodError
 from tweetmood.saving import replacing
+from tweetmood.wording import counted
 from tweetmood_trainer.embeddings.options import Format
 
 _DOWNLOADER_NAME = re.compile(r"(glove|word2vec|fasttext|conceptnet)(-[a-z0-9]+)+")
@@ -89,7 +90,8 @@ def _row(fields: list[str], dimensions: int, line: int) -> tuple[str, Any]:
     if word and not (len(word) > 1 and _NUMBER.fullmatch(word[-1])):
         with contextlib.suppress(ValueError):
             return " ".join(word), np.array(fields[-dimensions:], np.float32)
-    raise ValueError(f"line {line} is not a word and {dimensions or 'some'} numbers")
+    numbers = counted(dimensions, "number") if dimensions else "some numbers"
+    raise ValueError(f"line {line} is not a word and {numbers}")
 
 
 def _downloaded(name: str) -> Path:

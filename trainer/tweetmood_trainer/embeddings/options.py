@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tweetmood.errors import InputError
+from tweetmood.wording import counted
 
 Method = Literal["skipgram", "cbow", "glove"]
 Format = Literal["text", "binary", "glove"]
@@ -41,6 +42,6 @@ class GloveOptions(VectorOptions):
 
 def too_little_text(options: VectorOptions) -> InputError:
     return InputError(
-        f"Cannot train word vectors: no word occurs {options.min_count} times or more. "
+        f"Cannot train word vectors: no word occurs {counted(options.min_count, 'time')} or more. "
         "Give more text, or a lower minimum count."
     )

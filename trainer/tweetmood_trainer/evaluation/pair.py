@@ -13,6 +13,7 @@ from tweetmood.pipeline import Pipeline
 from tweetmood.results.agreement import Agreement, agreement
 from tweetmood.text.cleaner import Cleaner
 from tweetmood.text.vocabulary import READABLE
+from tweetmood.wording import counted
 from tweetmood_trainer.data.examples import Examples
 from tweetmood_trainer.data.splits import overlapping
 from tweetmood_trainer.evaluation.baseline import linear_baseline
@@ -129,8 +130,8 @@ def class_indexes(labels: list[str], classes: tuple[str, ...]) -> Classes:
         listed = ", ".join(f"{label[:40]!r} ({rows:,})" for label, rows in unknown.most_common(8))
         first = min(unknown)[:40]
         raise InputError(
-            f"{unknown.total():,} rows have labels that the model does not give: {listed}. Its "
-            f"classes are {', '.join(map(repr, classes))}. Rename a label with --label-map "
+            f"The model does not give the label of {counted(unknown.total(), 'row')}: {listed}. "
+            f"Its classes are {', '.join(map(repr, classes))}. Rename a label with --label-map "
             f"{f'{first}={classes[0]}'!r}, or leave its rows out with --label-map {f'{first}='!r}."
         )
     return np.array([index_of[label.casefold()] for label in labels])

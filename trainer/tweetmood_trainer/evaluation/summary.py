@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tweetmood.wording import counted
 from tweetmood_trainer.evaluation.pair import NAMES, Evaluation
 
 
@@ -33,9 +34,12 @@ def remarks(evaluation: Evaluation) -> list[str]:
 def _on_rows(evaluation: Evaluation) -> str:
     rows, unscored = len(evaluation.truth), evaluation.unscored
     if not unscored:
-        return f"All {rows:,} rows were scored."
+        return f"Scored {rows:,} of {counted(rows, 'row')}."
     reasons = ", ".join(f"{reason}: {count:,}" for reason, count in unscored.most_common())
-    return f"Of {rows:,} rows, {unscored.total():,} went unscored ({reasons}) and count as misses."
+    return (
+        f"Of {counted(rows, 'row')}, {unscored.total():,} went unscored ({reasons}). "
+        "An unscored row counts as a miss."
+    )
 
 
 def _on_agreement(evaluation: Evaluation) -> list[str]:
@@ -61,6 +65,6 @@ def _on_overlap(evaluation: Evaluation) -> list[str]:
     if evaluation.clean is None:
         return ["Every row occurs in the training data, so these figures say nothing of new text."]
     return [
-        f"{evaluation.overlap:,} rows occur in the training data too, which flatters these "
-        f"figures. The next table has the other {len(evaluation.clean.truth):,} alone."
+        f"The training data has {counted(evaluation.overlap, 'row')} of these too, which flatters "
+        f"the figures. The next table has the other {len(evaluation.clean.truth):,} alone."
     ]

@@ -5,6 +5,8 @@ from typing import Any
 
 import jinja2
 
+from tweetmood.wording import counted
+
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("tweetmood_trainer.report"),
     autoescape=True,
@@ -12,7 +14,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"percent": "{:.1%}".format, "thousands": "{:,}".format}
+_TEMPLATES.filters |= {"percent": "{:.1%}".format, "thousands": "{:,}".format, "counted": counted}
 
 
 def write_page(path: Path, template: str, **values: Any) -> None:

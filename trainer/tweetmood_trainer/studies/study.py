@@ -10,6 +10,7 @@ from pathlib import Path
 from gensim.models import KeyedVectors
 
 from tweetmood.errors import InputError
+from tweetmood.wording import counted
 from tweetmood_trainer.data.examples import Examples, joined
 from tweetmood_trainer.data.splits import overlapping
 from tweetmood_trainer.embeddings.neighbours import WordMap, map_nearest
@@ -91,7 +92,7 @@ class Study:
         if (run := recall(path, Run)) is None:
             run = _measured(model, self._task(fold, cleaning, augmentation, vectors, seed), fold)
             keep(path, run)
-        logger.info("Accuracy %.1f on %d test rows.", 100 * run.accuracy, run.test_rows)
+        logger.info("Accuracy %.1f on %s.", 100 * run.accuracy, counted(run.test_rows, "test row"))
         return run
 
     def _task(

@@ -10,6 +10,7 @@ from pathlib import Path
 from tweetmood.errors import InputError
 from tweetmood.model.bundle import Bundle, load_bundle
 from tweetmood.text.cleaner import Cleaner
+from tweetmood.wording import counted
 from tweetmood_trainer.data.examples import Examples, ReadOptions, read_examples, read_texts
 from tweetmood_trainer.data.splits import split, without_overlap
 from tweetmood_trainer.evaluation.pair import Evaluation, class_indexes
@@ -73,7 +74,8 @@ def _examples(sources: Sources, seed: int) -> tuple[Examples, Examples, Examples
     if sources.validation:
         validation = read_examples(sources.validation, others)
         rows, training = len(training), without_overlap(training, validation)
-        logger.info("Left out %d rows that the validation data has too.", rows - len(training))
+        shared = counted(rows - len(training), "row")
+        logger.info("Left out %s that the validation data has too.", shared)
     else:
         share = 0.2 if len(training) < _SMALL else 0.1
         training, validation = split(training, [1 - share, share], seed)
@@ -85,7 +87,7 @@ def _examples(sources: Sources, seed: int) -> tuple[Examples, Examples, Examples
     for each in filter(None, (validation, test)):
         class_indexes(each.labels, classes)
     sizes = ", ".join(f"{label!r} {n:,}" for label, n in Counter(training.labels).most_common())
-    logger.info("Training on %s; validating on %s rows.", sizes, f"{len(validation):,}")
+    logger.info("Training on %s; validating on %s.", sizes, counted(len(validation), "row"))
     return training, validation, test
 
 

@@ -16,6 +16,7 @@ from tweetmood.store import keys, streams
 from tweetmood.store.connection import Store
 from tweetmood.store.reading import Result, latest, parse_result
 from tweetmood.store.statistics import Stats, read_stats
+from tweetmood.wording import counted
 
 _FRAME_SECONDS = 0.1
 _MOST_ROWS = 14
@@ -110,8 +111,8 @@ def _agreement(stats: Stats) -> Text:
     if not scored:
         return Text("No tweet has been scored.")
     return Text.assemble(
-        f"Agreement: {agreed:,} of {scored:,} tweets (", (f"{rate:.1%}", "bold"), "), kappa ",
-        (f"{kappa:.2f}", "bold"),
+        f"Agreement: {agreed:,} of {counted(scored, 'tweet')} (", (f"{rate:.1%}", "bold"),
+        "), kappa ", (f"{kappa:.2f}", "bold"),
     )  # fmt: skip
 
 
@@ -120,7 +121,9 @@ def _counts(stats: Stats) -> Text:
     for kind, reasons in stats.reasons.items():
         if reasons := {reason: count for reason, count in reasons.items() if count}:
             causes = ", ".join(f"{reason} {count:,}" for reason, count in reasons.items())
-            counts.append(f"{sum(reasons.values()):,} {kind.replace('_', ' ')} ({causes})")
+            total = sum(reasons.values())
+            some = counted(total, "dead letter") if kind == "dead_letters" else f"{total:,} {kind}"
+            counts.append(f"{some} ({causes})")
     return Text(", ".join(counts), "dim")
 
 

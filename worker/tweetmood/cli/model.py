@@ -11,6 +11,7 @@ from tweetmood.cli.terminal import note, print_json, print_table
 from tweetmood.settings import Settings
 from tweetmood.store import models
 from tweetmood.store.connection import connect
+from tweetmood.wording import counted
 
 app = new_app(
     "Describe a bundle, or change the model of running workers.\n\nExample: tweetmood model show"
@@ -64,7 +65,7 @@ def publish(
             serving, tweets, differing = comparison
             print(
                 f"Model {bundle.id} differs from the serving {serving} on {differing:,} of "
-                f"{tweets:,} recent tweets ({differing / tweets:.1%})."
+                f"{counted(tweets, 'recent tweet')} ({differing / tweets:.1%})."
             )
         else:
             print(f"Model {bundle.id} loads and scores. There is nothing to compare it with.")
@@ -113,7 +114,8 @@ def rollback(settings: Settings) -> None:
 def _rows(facts: dict[str, Any]) -> list[tuple[str, str]]:
     def network(shape: dict[str, Any]) -> str:
         kind = "bidirectional LSTM" if shape["bidirectional"] else "LSTM"
-        return f"{shape['embedding_dim']}-dimension vectors, {kind} of {shape['units']} units"
+        units = counted(shape["units"], "unit")
+        return f"{shape['embedding_dim']}-dimension vectors, {kind} of {units}"
 
     return [
         ("id", facts["id"]),

@@ -13,6 +13,7 @@ from tweetmood.records.dates import DateOrder
 from tweetmood.records.feed import values_to_send
 from tweetmood.records.files import FileOptions, Format
 from tweetmood.settings import Settings
+from tweetmood.wording import counted
 
 app = new_app()
 
@@ -51,7 +52,7 @@ def produce(
     values = values_to_send(files, FileOptions(format, encoding, text_column), id_column, dates)
     # Typed input would be drawn over.
     quiet = not sys.stderr.isatty() or (Path("-") in files and sys.stdin.isatty())
-    columns = SpinnerColumn(), Text("{task.completed:,} records acknowledged")
+    columns = SpinnerColumn(), Text("Records acknowledged: {task.completed:,}")
     with Progress(*columns, console=Console(stderr=True), transient=True, disable=quiet) as bar:
         task = bar.add_task("")
         sent = send(
@@ -60,7 +61,4 @@ def produce(
             rate=rate,
             on_progress=None if quiet else lambda count: bar.update(task, completed=count),
         )
-    print(
-        f"Sent {sent:,} {'record' if sent == 1 else 'records'} to {settings.topic}.",
-        file=sys.stderr,
-    )
+    print(f"Sent {counted(sent, 'record')} to {settings.topic}.", file=sys.stderr)

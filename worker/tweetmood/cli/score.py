@@ -19,6 +19,7 @@ from tweetmood.records.lines import STDIN
 from tweetmood.records.shapes import OPENS_LIKE_JSON
 from tweetmood.results.batch import Counted
 from tweetmood.settings import Settings
+from tweetmood.wording import counted
 
 app = new_app()
 
@@ -81,8 +82,8 @@ def _write(output: bytes) -> None:
 
 
 def _summary(totals: Counter[Counted]) -> str:
-    scored = sum(count for counted, count in totals.items() if counted[0] == "label")
-    sentences = [f"Scored {scored:,} {'tweet' if scored == 1 else 'tweets'}."]
+    scored = sum(count for what, count in totals.items() if what[0] == "label")
+    sentences = [f"Scored {counted(scored, 'tweet')}."]
     headings = {"unscored": "No label", "skipped": "Skipped", "dead_letters": "Errors"}
     for kind, heading in headings.items():
         if counts := [f"{n:,} {c[1]}" for c, n in sorted(totals.items()) if c[0] == kind]:

@@ -17,6 +17,7 @@ from tweetmood.records.times import unix_seconds
 from tweetmood.settings import Settings
 from tweetmood.store.connection import connect
 from tweetmood.store.statistics import Stats, Timeline, read_stats, read_timeline
+from tweetmood.wording import counted
 
 app = new_app()
 
@@ -80,9 +81,9 @@ def _known_term(term: str, total: Stats) -> str:
     for known in (term, *total.terms):
         if known in total.terms and known.casefold() == term.casefold():
             return known
-    counted = ", ".join(map(repr, list(total.terms)[:20])) or "none"
+    listed = ", ".join(map(repr, list(total.terms)[:20])) or "none"
     raise InputError(
-        f"No tweet has been counted for the term {term!r} (terms so far: {counted}). "
+        f"No tweet has been counted for the term {term!r} (terms so far: {listed}). "
         "Workers count the terms in TWEETMOOD_TRACK."
     )
 
@@ -130,7 +131,7 @@ def _print_summary(figures: Stats, term: str | None) -> None:
     if not figures.scored:
         return
     _, agreed, rate, kappa = figures.agreement
-    print(f"\nThe models agree on {agreed:,} tweets ({rate:.1%}), kappa {kappa:.3f}.\n")
+    print(f"\nThe models agree on {counted(agreed, 'tweet')} ({rate:.1%}), kappa {kappa:.3f}.\n")
     matrix = [[label, *(f"{n:,}" for n in row.values())] for label, row in figures.pairs.items()]
     _print_figures([["word2vec \\ glove", *figures.labels], *matrix], 1)
     print()

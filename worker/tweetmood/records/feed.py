@@ -15,6 +15,7 @@ from tweetmood.records.files import FileOptions, Lines, open_file
 from tweetmood.records.limits import MAX_RECORD_BYTES
 from tweetmood.records.lines import STDIN, name_of
 from tweetmood.records.tables import Row, Table
+from tweetmood.wording import counted
 
 _CARRIED = ("id", "entity", "lang", "created_at")
 _NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "nat", "null", "none"})
@@ -64,7 +65,7 @@ def _values(files: Iterator[tuple[Path, Iterator[Records]]]) -> Iterator[bytes]:
         if too_large:
             raise InputError(f"Left out records of over 16 MiB: {'; '.join(too_large)}.")
     except InputError as error:
-        raise InputError(f"{error} {count:,} other records were sent.") from None
+        raise InputError(f"{error} Sent {counted(count, 'other record')}.") from None
 
 
 def _without_last_blank_lines(blocks: Iterator[Records]) -> Iterator[Records]:
