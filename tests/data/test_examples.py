@@ -89,6 +89,11 @@ def test_every_row_left_out_is_accounted_for(read, caplog):
         assert part in caplog.text
 
 
+def test_totals_make_no_class(read):
+    table = lines('"{t}",{l}', "text,label\n") + "Total:,4\nAverage,0.5\n"
+    assert read({"a.csv": table}) == Examples(TEXTS, LABELS)
+
+
 def test_slips_among_ratings_make_no_class(read):
     rows = "good,5\nbad,1\n" * 3 + "a,about 4\nb,#DIV/0!\nTotal,18\n"
     assert read({"a.csv": "review,stars\n" + rows}).labels == ["5", "1"] * 3

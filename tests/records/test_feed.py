@@ -240,3 +240,23 @@ def test_what_a_csv_writer_wrote_is_read_back(tmp_path_factory, written, separat
     rows = [["id", "text"], *([str(n), text] for n, text in enumerate(written))]
     path.write_text(table(rows, separator), encoding="utf-8")
     assert texts(path) == [text.strip() for text in written]
+
+
+@pytest.mark.parametrize(
+    ("last_rows", "more"),
+    [
+        ("Total,9", []),
+        ("GRAND TOTAL:,", []),
+        ("Total (2 reviews),9\nAverage,4.5", []),
+        ("Average,3", ["Average"]),
+        ("Total,unrated", ["Total"]),
+        ("Total disaster,1", ["Total disaster"]),
+        ("Total,1\nfine,4", ["Total", "fine"]),
+    ],
+)
+def test_totals_below_a_table_are_no_tweet(save, last_rows, more):
+    assert texts(save(f"text,stars\ngood,4\ngreat,5\n{last_rows}\n")) == ["good", "great", *more]
+
+
+def test_last_tweet_about_a_firm_named_total_is_kept(save):
+    assert texts(save("entity,text\nShell,fine\nTotal,@bob 3 hours\n")) == ["fine", "@bob 3 hours"]

@@ -22,8 +22,6 @@ from tweetmood_trainer.data.sheets import ReadOptions, Sheet, read_as_table, rea
 
 __all__ = ["Examples", "ReadOptions", "read_examples", "read_texts"]
 
-_TOTALS = ("total", "totals", "grand total", "sum")
-
 log = logging.getLogger(__name__)
 
 
@@ -157,8 +155,6 @@ def _examples(
         _text_fault(text, row.unreadable) or unusable.get(label)
         for text, label, row in zip(texts, plain, sheet.rows, strict=True)
     ]
-    if sheet.rows[-1].cells[0].strip().casefold() in _TOTALS and plain.count(plain[-1]) == 1:
-        faults[-1] = "of totals"
     return Examples(texts, labels, sheet.groups(group_column, plain)).take(_usable(sheet, faults))
 
 

@@ -31,6 +31,9 @@ _KNOWN = frozenset(name for ranks in _RANKS.values() for rank in ranks for name 
 _ROWS_ABOVE_HEADER = 20
 _WORD = re.compile(r"(?<![\w/.])[^\W\d_]+\b")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+_TOTALS = re.compile(r"(grand)?(totals?|totaal|totale|sum|summe|gesamt|итого|合计|总计|合計)")
+_UNDER_TOTALS = re.compile(r"average|avg|mean|median|count|min|max")
+_FIGURE = re.compile(r"\W{0,2}\d[\d\W]*+\w*|-|#DIV/0!")  # As in $1,200 and 18 reviews.
 
 
 def plain_name(name: str) -> str:
@@ -99,6 +102,14 @@ def wordiest(candidates: Sequence[int], rows: Sequence[Cells]) -> list[int]:
     }
     most = max(words.values(), default=0)
     return [column for column in candidates if words[column] * 2 > most]
+
+
+def is_summary(cells: Cells, below_totals: bool) -> bool:
+    """A word such as "Total:" with only figures beside it. "Average" alone may be a review."""
+    first, *others = filter(None, map(str.strip, cells))
+    name = plain_name(first[:100].partition("(")[0])
+    is_named = _TOTALS.fullmatch(name) or (below_totals and _UNDER_TOTALS.fullmatch(name))
+    return bool(is_named) and len(cells) > 1 and all(map(_FIGURE.fullmatch, others))
 
 
 def column_of(rows: Sequence[Cells], column: int) -> list[str]:

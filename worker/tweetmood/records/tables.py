@@ -1,6 +1,7 @@
 """Rows under named columns, whatever kind of file they came from."""
 
 import itertools
+import logging
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,9 @@ from tweetmood.records import columns
 from tweetmood.records.columns import Cells
 
 SAMPLE_ROWS = 200
+_MOST_SUMMARY_ROWS = 8
+
+log = logging.getLogger(__name__)
 
 
 class Row(NamedTuple):
@@ -94,7 +98,8 @@ class Table:
 def table_of(
     name: str, blocks: Iterator[list[Row]], asked: Collection[str], separator: str = ""
 ) -> Table:
-    """Finds the header, if any, and leaves out what is above it. No row may be empty."""
+    """Finds the header, if any, and leaves out titles and totals. No row may be empty."""
+    blocks = _without_totals(name, blocks)
     head = _head(blocks, asked)
     top = [row.cells for row in head[:SAMPLE_ROWS]]
     header = columns.named_header(top, asked)
@@ -116,6 +121,23 @@ def table_of(
 def usual_width(rows: Sequence[Cells]) -> int:
     widths = Counter(map(len, rows))
     return min(widths, key=lambda width: (-widths[width], width), default=1)
+
+
+def _without_totals(name: str, blocks: Iterator[list[Row]]) -> Iterator[list[Row]]:
+    """Rows that read like totals are held back until another row shows them to be data."""
+    held: list[Row] = []
+    for block in blocks:
+        rows = held + block
+        end = len(rows)
+        for index in reversed(range(len(rows))[-_MOST_SUMMARY_ROWS:]):
+            if not columns.is_summary(rows[index].cells, below_totals=True):
+                break
+            if columns.is_summary(rows[index].cells, below_totals=False):
+                end = index
+        held = rows[end:]
+        yield rows[:end]
+    if held:
+        log.info("%s: leaving out the totals, from line %d.", name, held[0].line)
 
 
 def _head(blocks: Iterator[list[Row]], asked: Collection[str]) -> list[Row]:
