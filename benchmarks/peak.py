@@ -8,9 +8,10 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from tweetmood.model.instructions import I32, Form
+from tweetmood.model.instructions import Form
+from tweetmood.model.vectors import I32
 
-_SUMS = 14  # Enough to hide the instruction's latency, and few enough for 16 registers.
+_REGISTERS = 15  # As many sums as fit beside the weights, to hide the instructions' latency.
 _ROUNDS = 10_000_000
 
 
@@ -29,7 +30,11 @@ def peak_rate(form: Form) -> float:
         start = time.thread_time()
         run(_ROUNDS, 3)
         seconds.append(time.thread_time() - start)
-    return _ROUNDS * _SUMS * form.lanes * form.packed / min(seconds)
+    return _ROUNDS * _sums(form) * form.lanes * form.depth / min(seconds)
+
+
+def _sums(form: Form) -> int:
+    return _REGISTERS - form.weight_words - (form.words > 1)
 
 
 def _emit(form: Form, builder: Any, rounds: Any, seed: Any) -> Any:
@@ -41,12 +46,12 @@ def _emit(form: Form, builder: Any, rounds: Any, seed: Any) -> Any:
             vector(list(range(form.lanes))), builder.add(seed, I32(number)), I32(0)
         )
 
-    weights = start(-1)
-    sums = [cgutils.alloca_once_value(builder, start(number)) for number in range(_SUMS)]
+    weights = [start(-1 - word) for word in range(form.weight_words)]
+    sums = [cgutils.alloca_once_value(builder, start(number)) for number in range(_sums(form))]
     with cgutils.for_range(builder, rounds):
         for place in sums:
             value = builder.load(place)
-            builder.store(form.dot(builder, value, value, weights), place)
+            builder.store(form.dot(builder, value, [value] * form.words, weights), place)
     total = I32(0)
     for place in sums:
         for lane in range(form.lanes):

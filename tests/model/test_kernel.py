@@ -6,9 +6,11 @@ from llvmlite import binding, ir
 
 from tests.bundles import random_network
 from tweetmood.model.bundle import load_bundle
-from tweetmood.model.cell import TILE, Operands, Step
+from tweetmood.model.cell import GATE_SCALE, Operands, Step
+from tweetmood.model.gates import InputGates
 from tweetmood.model.instructions import FORMS, available_forms
 from tweetmood.model.kernel import Kernel
+from tweetmood.model.matrix import TILE, columns
 from tweetmood.text.vocabulary import Encoded
 from tweetmood_trainer.networks.fitting import predict
 from tweetmood_trainer.networks.lstm import from_served
@@ -61,12 +63,29 @@ def test_huge_weights_saturate_and_do_not_wrap():
     np.testing.assert_allclose(logits(Kernel(network), [np.arange(20)])[0], opened, atol=0.01)
 
 
+@pytest.mark.parametrize("form", available_forms())
+@pytest.mark.parametrize("dimension", [1, 13, 128, 2048])
+def test_the_largest_products_do_not_overflow(form, dimension):
+    random = np.random.default_rng(dimension)
+    network = random_network(WORDS, 3, dimension=dimension, units=16, directions=1)
+    lstm, vectors = network.directions[0], network.word_vectors
+    vectors[:3] = [[127], [-128], [0]]
+    vectors[3:] = random.choice([-128, 127], vectors[3:].shape)
+    network.word_scales[:] = 1 / 127
+    lstm.input[:] = random.uniform(0.9, 1, lstm.input.shape) * 8 / dimension
+    lstm.input[:, 1::3] *= -1
+    lstm.input[:, 2::3] *= random.choice([-1, 1], lstm.input[:, 2::3].shape)
+    expected = columns(network.vectors @ lstm.input + lstm.bias, FORMS[form])
+    found = InputGates(network, lstm, form).table / GATE_SCALE
+    np.testing.assert_allclose(found, expected, atol=0.1)
+
+
 @pytest.mark.parametrize(
     ("form", "triple", "features", "instruction"),
     [
         ("avx512-vnni", "x86_64-linux-gnu", "+avx512vnni,+avx512bw", "vpdpbusd"),
         ("avx-vnni", "x86_64-linux-gnu", "+avxvnni", "vpdpbusd"),
-        ("avx2", "x86_64-linux-gnu", "+avx2", "vpmaddwd"),
+        ("avx2", "x86_64-linux-gnu", "+avx2", "vpmaddubsw"),
         ("neon", "aarch64-linux-gnu", "+dotprod", "sdot"),
         ("portable", "aarch64-linux-gnu", "", "fmla"),
     ],
@@ -81,7 +100,7 @@ def test_every_form_compiles_to_its_instruction(form, triple, features, instruct
     signature = ir.FunctionType(ir.VoidType(), [ir.IntType(8).as_pointer(), ir.IntType(64)])
     function = ir.Function(ir.Module(), signature, "step")
     builder, (memory, units) = ir.IRBuilder(function.append_basic_block()), function.args
-    operands = Operands(*[memory] * 3, *[[memory] * TILE] * 2, *[memory] * 4)
+    operands = Operands([memory] * 3, *[[memory] * TILE] * 6)
     Step(builder, FORMS[form], units, operands).emit()
     builder.ret_void()
     assert instruction in machine.emit_assembly(binding.parse_assembly(str(function.module)))

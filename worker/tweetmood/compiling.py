@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import cgutils, event, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 logger = logging.getLogger(__name__)
 
 
-def compiled(function: Function) -> Function:
-    """Compile a function that Python calls."""
+def compiled(function: Function, variant: str = "") -> Function:
+    """Compile a function that Python calls. `variant` tells apart the closures of one function."""
+    function.__qualname__ = function.__name__ + variant.replace("-", "_")
     # numba notices changes to the function's own file alone, not to what it takes from beside it.
     function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):08x}"
     try:
@@ -32,6 +33,18 @@ def inner(function: Function) -> Function:
     """
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     return cast(Function, numba.njit(function, _nrt=False, error_model="numpy", **options))
+
+
+def arguments(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+    """An intrinsic's arguments, with tuples as lists and arrays opened to their fields."""
+
+    def opened(kind: Any, value: Any) -> Any:
+        if isinstance(kind, types.BaseTuple):
+            return list(map(opened, kind, cgutils.unpack_tuple(builder, value)))
+        is_array = isinstance(kind, types.Array)
+        return context.make_array(kind)(context, builder, value) if is_array else value
+
+    return list(map(opened, signature.args, values))
 
 
 @functools.cache

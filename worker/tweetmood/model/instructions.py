@@ -1,39 +1,49 @@
 """The forms of the kernel. They differ only in vector width and in the integer dot product."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
 from numba.core.registry import cpu_target
 
-I8, I16, I32, F32 = ir.IntType(8), ir.IntType(16), ir.IntType(32), ir.FloatType()
+from tweetmood.model.vectors import I8, I16, I32, call
 
-# (builder, sums, states, weights): three vectors of 32-bit lanes. Each lane of the last two packs
-# several small integers; the products of a lane are added to its sum.
-Dot = Callable[[Any, Any, Any, Any], Any]
+# (builder, sums, factors, weights), in vectors of 32-bit lanes. Each lane of the factors and the
+# weights packs several small integers; the products of a lane are added to its sum.
+Dot = Callable[[Any, Any, Sequence[Any], Sequence[Any]], Any]
 
 
 @dataclass(frozen=True)
 class Form:
     feature: str | None  # What the processor must have, by LLVM's name.
     lanes: int
-    integer: type[np.int8] | type[np.int16]  # How states and weights are held.
+    integer: type[np.int8] | type[np.int16]  # How factors and weights are held.
     dot: Dot
     gates_at_once: int  # As many as leave the sums of a tile in registers.
-    state_offset: int = 0  # Added to states where the instruction takes them unsigned.
+    offset: int = 0  # Added to factors where the instruction takes them unsigned.
+    # Vectors of factors that `dot` takes. Several are first summed in 16 bits, and their weights
+    # are followed by a vector of multipliers for those sums: see `matrix._grouped`.
+    words: int = 1
 
     @property
     def packed(self) -> int:
         return 4 // np.dtype(self.integer).itemsize
 
+    @property
+    def depth(self) -> int:
+        """How many products one `dot` adds to each sum."""
+        return self.packed * self.words
 
-def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    """Call one of LLVM's intrinsic functions."""
-    signature = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+    @property
+    def weight_words(self) -> int:
+        return self.words + (self.words > 1)
+
+    def padded(self, count: int) -> int:
+        """The next size that fills whole vectors and whole dot products."""
+        return count + -count % max(self.lanes, self.depth)
 
 
 def _unpacked(builder: Any, vector: Any, integer: Any) -> Any:
@@ -41,22 +51,32 @@ def _unpacked(builder: Any, vector: Any, integer: Any) -> Any:
 
 
 def _byte_dot(name: str) -> Dot:
-    def dot(builder: Any, sums: Any, *factors: Any) -> Any:
-        return call(builder, name, sums.type, sums, *(_unpacked(builder, f, I8) for f in factors))
+    def dot(builder: Any, sums: Any, factors: Sequence[Any], weights: Sequence[Any]) -> Any:
+        octets = (_unpacked(builder, each, I8) for each in (*factors, *weights))
+        return call(builder, name, sums.type, sums, *octets)
 
     return dot
 
 
-def _avx2_dot(builder: Any, sums: Any, *factors: Any) -> Any:
-    # On 16-bit integers, because the 8-bit vpmaddubsw saturates.
-    halves = (_unpacked(builder, factor, I16) for factor in factors)
-    return builder.add(sums, call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, *halves))
+def _avx2_dot(builder: Any, sums: Any, factors: Sequence[Any], weights: Sequence[Any]) -> Any:
+    multipliers = _unpacked(builder, weights[-1], I16)
+    pairs = (
+        call(
+            builder, "llvm.x86.avx2.pmadd.ub.sw", multipliers.type,
+            *(_unpacked(builder, each, I8) for each in words),
+        )
+        for words in zip(factors, weights[:-1], strict=True)
+    )  # fmt: skip
+    groups = functools.reduce(builder.add, pairs)
+    wide = call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, groups, multipliers)
+    return builder.add(sums, wide)
 
 
-def _portable_dot(builder: Any, sums: Any, *factors: Any) -> Any:
+def _portable_dot(builder: Any, sums: Any, factors: Sequence[Any], weights: Sequence[Any]) -> Any:
     lanes = sums.type.count
     wide = ir.VectorType(I32, 2 * lanes)
-    products = builder.mul(*(builder.sext(_unpacked(builder, f, I16), wide) for f in factors))
+    halves = (builder.sext(_unpacked(builder, each, I16), wide) for each in (*factors, *weights))
+    products = builder.mul(*halves)
     even, odd = (
         builder.shuffle_vector(products, products, sums.type(list(range(first, 2 * lanes, 2))))
         for first in (0, 1)
@@ -70,7 +90,7 @@ FORMS = {
         "avx512vnni", 16, np.int8, _byte_dot("llvm.x86.avx512.vpdpbusd.512"), 4, 128
     ),
     "avx-vnni": Form("avxvnni", 8, np.int8, _byte_dot("llvm.x86.avx512.vpdpbusd.256"), 2, 128),
-    "avx2": Form("avx2", 8, np.int16, _avx2_dot, 2),
+    "avx2": Form("avx2", 8, np.int8, _avx2_dot, 1, 128, words=4),
     "neon": Form("dotprod", 4, np.int8, _byte_dot("llvm.aarch64.neon.sdot.v4i32.v16i8"), 4),
     "portable": Form(None, 4, np.int16, _portable_dot, 2),
 }

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 
 _DIRECTIONS = ("forward", "backward")
-_MOST_DIMENSIONS = 2048  # Past it, `InputGates` would round the input weights too coarsely.
+_MOST_DIMENSIONS = 2048  # Far above any word vectors in use.
 _LARGEST_WEIGHT = 1e6  # Far above any trained one, and far below what could overflow.
 
 
