@@ -3,27 +3,35 @@
 import functools
 import logging
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import cgutils, event, types
+from numba import types
+from numba.core import cgutils, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 logger = logging.getLogger(__name__)
 
 
-def compiled(function: Function, variant: str = "") -> Function:
+def compiled(function: Function, variant: str = "", nogil: bool = True) -> Function:
     """Compile a function that Python calls. `variant` tells apart the closures of one function."""
-    function.__qualname__ = function.__name__ + variant.replace("-", "_")
     # numba notices changes to the function's own file alone, not to what it takes from beside it.
-    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):08x}"
+    checksum = _checksum(Path(function.__code__.co_filename).parent)
+    function.__qualname__ = f"{function.__name__}{variant.replace('-', '_')}_{checksum:08x}"
     try:
-        return cast(Function, numba.njit(function, nogil=True, cache=True, error_model="numpy"))
+        return cast(Function, numba.njit(function, nogil=nogil, cache=True, error_model="numpy"))
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written to.
-        return cast(Function, numba.njit(function, nogil=True, error_model="numpy"))
+        _NOTICE.has_cache = False
+        return cast(Function, numba.njit(function, nogil=nogil, error_model="numpy"))
+
+
+def brief(function: Function) -> Function:
+    """As `compiled`, for a call on each record: handing over the GIL would cost more than it."""
+    return compiled(function, nogil=False)
 
 
 def inner(function: Function) -> Function:
@@ -52,16 +60,34 @@ def _checksum(package: Path) -> int:
     return zlib.crc32(b"".join(file.read_bytes() for file in sorted(package.glob("*.py"))))
 
 
+class NotCachedError(BaseException):
+    """Not an `Exception`, which the pipeline would blame on a tweet."""
+
+
+@contextmanager
+def cached_only() -> Iterator[None]:
+    """Raise `NotCachedError` instead of compiling, unless there is no cache to be filled."""
+    _NOTICE.refuses = _NOTICE.has_cache
+    try:
+        yield
+    finally:
+        _NOTICE.refuses = False
+
+
 class _Notice(event.Listener):  # type: ignore[misc]
-    given = False
+    given = refuses = False
+    has_cache = True
 
     def on_start(self, _: object) -> None:
         if not self.given:
             self.given = True
             logger.info("Compiling for this processor. It takes some seconds, the first time only.")
+        if self.refuses:
+            raise NotCachedError
 
     def on_end(self, _: object) -> None:
         pass
 
 
-event.register("numba:compile", _Notice())
+_NOTICE = _Notice()
+event.register("numba:compile", _NOTICE)

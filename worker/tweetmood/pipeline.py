@@ -167,7 +167,9 @@ def _minutes(origin: Origin | None, records: int) -> NDArray[np.int64]:
 
 def _minutes_written(tweets: Sequence[Tweet], minutes: NDArray[np.int64]) -> NDArray[np.int64]:
     """`minutes`, with a tweet's own time in place of Kafka's where it has one."""
-    for index, tweet in enumerate(tweets):
-        if tweet.created_at and (seconds := unix_seconds(tweet.created_at)) is not None:
-            minutes[index] = seconds - seconds % 60
-    return minutes
+    written = [tweet.created_at for tweet in tweets]
+    if not any(written):
+        return minutes
+    known = {text: unix_seconds(text) if text else None for text in set(written)}
+    seconds = np.array([known[text] for text in written], np.float64)  # None becomes NaN.
+    return np.where(np.isnan(seconds), minutes, seconds // 60 * 60).astype(np.int64)

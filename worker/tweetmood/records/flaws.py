@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tweetmood.compiling import compiled, inner
+from tweetmood.compiling import brief, inner
 from tweetmood.records.limits import MAX_DEPTH
 
 _QUOTE, _BACKSLASH, _OPENS, _CLOSES = b'"\\{}'
@@ -12,20 +12,28 @@ _SQUARE_TO_CURLY = ord("{") - ord("[")  # One bit, which also turns "]" into "}"
 
 def flaw(json: bytes, levels_above: int = 0) -> str | None:
     """The reason to refuse the JSON, if there is one."""
-    if not json.isascii():
+    is_ascii, is_too_deep = _survey(json, MAX_DEPTH - levels_above)
+    if not is_ascii:
         try:
             json.decode()
         except UnicodeDecodeError:
             return "invalid_utf8"
-    levels = MAX_DEPTH - levels_above
-    return "too_deep" if len(json) > levels and _deeper_than(json, levels) else None
+    return "too_deep" if is_too_deep else None
 
 
-@compiled
-def _deeper_than(json: bytes, levels: int) -> bool:
-    data = np.frombuffer(json, np.uint8)
-    if _opening_brackets(data) <= levels:  # True of all but the largest tweets.
-        return False
+@brief
+def _survey(json: bytes, levels: int) -> tuple[bool, bool]:
+    """Narrow types throughout, so that it runs on vector instructions."""
+    data, bits, opened = np.frombuffer(json, np.uint8), np.uint8(0), np.int32(0)
+    for at in range(len(data)):
+        bits = np.uint8(bits | data[at])
+        opened = np.int32(opened + (np.uint8(data[at] | _SQUARE_TO_CURLY) == np.uint8(_OPENS)))
+    # Only the largest tweets have that many brackets.
+    return bool(bits < 128), bool(opened > levels) and _deeper_than(data, levels)
+
+
+@inner
+def _deeper_than(data: NDArray[np.uint8], levels: int) -> bool:
     depth, in_string, escaped = 0, False, False
     for byte in data:
         if in_string:
@@ -38,12 +46,3 @@ def _deeper_than(json: bytes, levels: int) -> bool:
         elif byte | _SQUARE_TO_CURLY == _OPENS and (depth := depth + 1) > levels:
             return True
     return False
-
-
-@inner
-def _opening_brackets(data: NDArray[np.uint8]) -> int:
-    """Narrow types throughout, so that it runs on vector instructions."""
-    count = np.int32(0)
-    for at in range(len(data)):
-        count = np.int32(count + (np.uint8(data[at] | _SQUARE_TO_CURLY) == np.uint8(_OPENS)))
-    return int(count)

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from tweetmood.broker.topic import Description, Topic
 from tweetmood.store.marks import Mark, Marks
+from tweetmood.wording import counted
 
 Start = Literal["earliest", "latest"]
 
@@ -97,9 +98,9 @@ class Positions:
         place = f"{self._topic.name}:{partition}"
         if expired:
             log.warning(
-                "%d records of %s (offsets %d to %d) expired before they were read. "
+                "%s of %s (offsets %d to %d) expired before being read. "
                 "Raise the topic's retention, or add workers.",
-                expired, place, mark.offset, offset - 1,
+                counted(expired, "record"), place, mark.offset, offset - 1,
             )  # fmt: skip
         else:
             log.warning(

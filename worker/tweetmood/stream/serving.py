@@ -10,6 +10,7 @@ from tweetmood.store import models
 from tweetmood.store.connection import Store
 from tweetmood.store.errors import StoreUnavailableError
 from tweetmood.store.models import Publication
+from tweetmood.stream.warming import warm_pipeline
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +51,5 @@ class Serving:
         bundle = self._pinned or load_published(self._store, bundle_id)
         if current and set(bundle.labels) != set(current.labels):
             raise TweetmoodError(f"Its classes are not those of {current.id}, which stays.")
-        pipeline = Pipeline(bundle, self._track)
-        pipeline.warm_up()
-        self.pipeline = pipeline
+        self.pipeline = warm_pipeline(bundle, self._track)
         log.info("Scoring with the model %s.", bundle.id)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar, cast
 
 import faust
+import uvloop
 from faust.tables import TableManager
 from faust.transport.drivers import aiokafka as driver
 from faust.types.tuples import TP, ConsumerMessage, Message
@@ -148,7 +149,9 @@ class _Consumer(driver.Consumer):
             await asyncio.sleep(pause)
 
     def _new_consumer_thread(self) -> _Thread:
-        return _Thread(self, loop=self.loop, beacon=self.beacon)
+        return _Thread(
+            self, loop=self.loop, beacon=self.beacon, thread_loop=uvloop.new_event_loop()
+        )
 
     async def perform_seek(self) -> None:
         """The original seeks to the Kafka commit."""
