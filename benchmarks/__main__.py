@@ -4,6 +4,7 @@ import logging
 import os
 import platform
 import re
+import subprocess
 import sys
 import tempfile
 import time
@@ -13,13 +14,27 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import chart, commands, kernel, latency, throughput, training
+from benchmarks import avx2, chart, commands, kernel, latency, throughput, training
 from benchmarks.rig import ROOT, Rig, log
 from tweetmood.cli.options import new_app
 from tweetmood.errors import TweetmoodError
 from tweetmood.model.bundle import load_bundle
 from tweetmood.model.instructions import available_forms
-from tweetmood_trainer.data.examples import read_texts
+
+
+def _with_avx2_alone(rig: Rig) -> None:
+    """Three sections again, in a process that sees no newer instructions."""
+    if obstacle := avx2.obstacle():
+        log.info("Leaving out the section avx2: %s.", obstacle)
+        return
+    options = ["--model", rig.model, "--scale", rig.scale, "--kafka", rig.brokers]
+    options += ["--chart", rig.folder / "unused.svg"]
+    options += [part for path in rig.tweet_files for part in ("--tweets", path)]
+    command = [sys.executable, "-m", "benchmarks.avx2", "benchmarks", "short", "full", "kernel"]
+    print("\n# With AVX2 alone\n", flush=True)
+    if subprocess.call([*command, *map(str, options)], env=os.environ | avx2.ENVIRONMENT):
+        raise RuntimeError("See above.")
+
 
 # Those that load TensorFlow into this process come last.
 SECTIONS = {
@@ -27,6 +42,7 @@ SECTIONS = {
     "full": throughput.full,
     "others": throughput.others,
     "growth": throughput.growth,
+    "processes": throughput.processes,
     "latency": latency.latency,
     "start": commands.start,
     "score": commands.score,
@@ -34,6 +50,7 @@ SECTIONS = {
     "kernel": kernel.kernel,
     "vectors": training.vectors,
     "lstm": training.lstm,
+    "avx2": _with_avx2_alone,
 }
 _PACKAGES = ("numba", "faust-streaming", "confluent-kafka", "onnxruntime", "keras", "gensim")
 
@@ -56,10 +73,9 @@ def main(
     """
     if unknown := set(sections or ()) - set(SECTIONS):
         raise typer.BadParameter(f"No section {min(unknown)!r}. There are {', '.join(SECTIONS)}.")
-    real = read_texts(tweets) if tweets else None
     with (
         tempfile.TemporaryDirectory(prefix="tweetmood-bench-") as folder,
-        Rig(Path(folder), load_bundle(model), real, scale, kafka) as rig,
+        Rig(Path(folder), load_bundle(model), tweets or [], scale, kafka) as rig,
     ):
         print(_conditions(rig), flush=True)
         failed = [name for name in sections or SECTIONS if not _succeeds(name, rig)]
@@ -85,6 +101,7 @@ def _conditions(rig: Rig) -> str:
     cpuinfo = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.+)", cpuinfo.read_text() if cpuinfo.exists() else "")
     shape = rig.bundle.describe()["models"]["word2vec"]
+    kind = "real" if rig.tweet_files else "generated"
     characters = sum(map(len, rig.distinct)) / len(rig.distinct)
     return (
         f"{named[1] if named else platform.machine()} ({available_forms()[0]}), {os.cpu_count()} "
@@ -92,7 +109,7 @@ def _conditions(rig: Rig) -> str:
         f"{', '.join(f'{package} {version(package)}' for package in _PACKAGES)}. "
         f"Bundle {rig.bundle.id}: {len(rig.bundle.words):,} words of {shape['embedding_dim']} "
         f"dimensions, two {'Bi' * shape['bidirectional']}LSTMs of {shape['units']} units. "
-        f"{len(set(rig.distinct)):,} distinct {'real' if rig.real else 'generated'} tweets of "
+        f"{len(set(rig.distinct)):,} distinct {kind} tweets of "
         f"{characters:.0f} characters on average, repeated where a backlog is longer."
     )
 

@@ -1,4 +1,4 @@
-"""Both LSTMs alone, on the same token ids: each form of the kernel, ONNX Runtime and Keras."""
+"""Both LSTMs alone, on the same token ids: the kernel, ONNX Runtime and Keras."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -35,16 +35,11 @@ def kernel(rig: Rig) -> None:
         same = _agreement(scores, reference)
         return name, seconds * 1e6 / len(texts), onnx_time / seconds, peak, f"{same:.2%}"
 
-    rows = []
-    tokens = sum(len(batch.ids) for batch in batches)
-    for form in available_forms():
-        score = Pair(rig.bundle, form).score
-        seconds, scores = _timed(lambda batch, score=score: np.stack(score(batch)[:2]), batches)
-        rate, peak = tokens * _products_a_token(rig.bundle) / seconds, peak_rate(FORMS[form])
-        rows.append(
-            row(f"kernel, {form}", seconds, scores, f"{rate / peak:.0%} of {peak / 1e9:.0f} G/s")
-        )
-    rows += [
+    form, tokens = available_forms()[0], sum(len(batch.ids) for batch in batches)
+    seconds, scores = _timed(lambda batch: np.stack(pair.score(batch)[:2]), batches)
+    rate, peak = tokens * _products_a_token(rig.bundle) / seconds, peak_rate(FORMS[form])
+    rows = [
+        row(f"kernel, {form}", seconds, scores, f"{rate / peak:.0%} of {peak / 1e9:.0f} G/s"),
         row("ONNX Runtime int8", onnx_time, onnx_scores),
         row("Keras, by length", keras_time, reference),
     ]
@@ -52,9 +47,8 @@ def kernel(rig: Rig) -> None:
     table(
         "The kernel alone",
         f"{len(texts):,} tweets of {tokens / len(texts):.1f} tokens (the peer's own tokeniser "
-        f"makes {peer_tokens / len(texts):.1f}), {BATCH:,} at a time; the best of three. ONNX "
-        "Runtime always uses the processor's best instructions, so only the first row meets it on "
-        "equal terms. The peak is of multiply-adds, measured with that form's instructions on "
+        f"makes {peer_tokens / len(texts):.1f}), {BATCH:,} at a time; the best of three. The "
+        "peak is of multiply-adds, measured with the kernel's own instructions on "
         "registers alone; the share counts the recurrent products only.",
         (
             "scorer",

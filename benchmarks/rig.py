@@ -13,13 +13,14 @@ import redis
 from confluent_kafka import Producer
 from confluent_kafka.admin import AdminClient, NewTopic
 
-from benchmarks import onnx_pair, tweets
+from benchmarks import avx2, onnx_pair, tweets
 from tests.servers.kafka import KafkaServer
 from tweetmood.broker.topic import PARTITIONS
 from tweetmood.local.process import ServerProcess
 from tweetmood.local.redis_server import RedisServer
 from tweetmood.local.worker_process import WorkerProcess, environment_with
 from tweetmood.model.bundle import Bundle
+from tweetmood_trainer.data.examples import read_texts
 
 ROOT = Path(__file__).parent.parent
 QUIX_PYTHON = ROOT / "build/quix/bin/python"
@@ -36,7 +37,8 @@ class Script(ServerProcess):
     def __init__(self, folder: Path, python: str | Path, module: str, *arguments: object) -> None:
         super().__init__(folder)
         self.name = module
-        self._command = [str(python), "-m", f"benchmarks.peers.{module}", *map(str, arguments)]
+        modules = ["benchmarks.avx2"] * avx2.is_imposed() + [f"benchmarks.peers.{module}"]
+        self._command = [str(python), "-m", *modules, *map(str, arguments)]
 
     def command(self) -> list[str]:
         return self._command
@@ -59,11 +61,11 @@ class Rig(contextlib.ExitStack):
     """Everything is made on first use. `scale` shrinks every count and duration."""
 
     def __init__(
-        self, folder: Path, bundle: Bundle, real: list[str] | None, scale: float, kafka: str | None
+        self, folder: Path, bundle: Bundle, tweet_files: list[Path], scale: float, kafka: str | None
     ) -> None:
         super().__init__()
         self.folder, self.bundle, self.scale = folder, bundle, scale
-        self.real, self._running_kafka = real, kafka
+        self.tweet_files, self._running_kafka = tweet_files, kafka
         self._backlogs: dict[tuple[int, Record], str] = {}
         self.charted: dict[str, dict[str, float]] = {}  # CPU µs a tweet, by records and pipeline.
 
@@ -79,8 +81,10 @@ class Rig(contextlib.ExitStack):
 
     @cached_property
     def distinct(self) -> list[str]:
+        if self.tweet_files:
+            return read_texts(self.tweet_files)
         made = tweets.generated(self.bundle.words)
-        return self.real or list(itertools.islice(made, self.count(DISTINCT_TWEETS)))
+        return list(itertools.islice(made, self.count(DISTINCT_TWEETS)))
 
     @cached_property
     def model(self) -> Path:

@@ -1,14 +1,19 @@
 """Kafka to Redis: the worker beside the other pipelines, and how it grows."""
 
+import dataclasses
 import statistics
 from collections.abc import Callable
+from pathlib import Path
 
 from benchmarks import tweets
 from benchmarks.draining import FIRST_SHARE, LAST_SHARE, LONGEST_WARM_UP, Run, drain
 from benchmarks.markdown import table
 from benchmarks.rig import DISTINCT_TWEETS, QUIX_PYTHON, Record, Rig, log
+from tests.bundles import random_network
+from tweetmood.model.bundle import MODELS
 
 ROUNDS = 3
+WIDE_UNITS = 384
 FULL_RECORDS = 100_000
 TWEETS_A_DAY = 500_000_000
 
@@ -52,7 +57,7 @@ def others(rig: Rig) -> None:
 
 def growth(rig: Rig) -> None:
     small = rig.count(DISTINCT_TWEETS)
-    large, seconds = 10 * small, rig.seconds(4)
+    large = 10 * small
     first = drain(rig, rig.worker(rig.backlog(small)), small)
     topic = rig.backlog(large)
     trimming = drain(rig, rig.worker(topic, max_results=small // 2), large, 300)
@@ -63,30 +68,42 @@ def growth(rig: Rig) -> None:
         [(small, first.megabytes, first.cpu), (large, trimming.megabytes, trimming.cpu)],
     )
     _redis(first, trimming)
-    by_processes = {
-        n: drain(rig, rig.worker(topic, n, max_results=small // 2), large, seconds) for n in (1, 2)
-    }
+
+
+def processes(rig: Rig) -> None:
+    kept, rows = rig.count(DISTINCT_TWEETS) // 2, []
+    total = 20 * kept
+    for name, model in (("the bundle's", rig.model), (f"{WIDE_UNITS} units", _wide_model(rig))):
+        runs: dict[int, list[Run]] = {1: [], 2: []}
+        for count in [*runs] * _rounds(rig):
+            worker = rig.worker(rig.backlog(total), count, max_results=kept, model=model)
+            runs[count].append(drain(rig, worker, total, rig.seconds(3)))
+        one, two = (_median_run(each, lambda run: run.wall) for each in runs.values())
+        rows += [
+            (name, n, 1e6 / r.wall, one.wall / r.wall, r.cpu / r.wall, r.redis_cpu / r.wall)
+            for n, r in ((1, one), (2, two))
+        ]
     table(
         "More processes",
-        "`worker --processes N` on the larger backlog. Kafka and Redis share the same cores.",
-        ("processes", "tweets a second", "× one", "cores busy: worker", "cores busy: Redis"),
-        [
-            (
-                n,
-                1e6 / run.wall,
-                by_processes[1].wall / run.wall,
-                run.cpu / run.wall,
-                run.redis_cpu / run.wall,
-            )
-            for n, run in by_processes.items()
-        ],
+        f"`worker --processes N`, the median of {_rounds(rig)} alternating runs. Kafka and Redis "
+        "share the same cores. The wider LSTMs have random weights: they only make the worker's "
+        "part so large that the servers leave room.",
+        ("LSTMs", "processes", "tweets a second", "× one", "cores busy: worker", "and Redis"),
+        rows,
     )
+
+
+def _wide_model(rig: Rig) -> Path:
+    shape = len(rig.bundle.words), len(rig.bundle.labels)
+    networks = dict.fromkeys(MODELS, random_network(*shape, units=WIDE_UNITS))
+    dataclasses.replace(rig.bundle, networks=networks).save(folder := rig.folder / "wide")
+    return folder
 
 
 def _compare(rig: Rig, title: str, total: int, record: Record) -> None:
     topic = rig.backlog(total, record)
     runs: Runs = {"tweetmood": [], "the peer": []}
-    for _ in range(ROUNDS if rig.scale >= 1 else 1):
+    for _ in range(_rounds(rig)):
         runs["tweetmood"].append(drain(rig, rig.worker(topic), total))
         runs["the peer"].append(drain(rig, rig.peer(topic), total))
     ours, theirs = (each[0].labels for each in runs.values())
@@ -120,7 +137,7 @@ def _rows(runs: Runs) -> list[tuple[object, ...]]:
 
 
 def _stage_costs(title: str, runs: list[Run]) -> None:
-    run = sorted(runs, key=lambda run: run.cpu)[(len(runs) - 1) // 2]
+    run = _median_run(runs, lambda run: run.cpu)
     costs = [run.stages.get(stage, 0.0) for stage in _STAGES]
     table(
         f"{title}: each stage",
@@ -159,4 +176,12 @@ def _cpu(runs: Runs) -> dict[str, float]:
 
 
 def _median(runs: list[Run], figure: Callable[[Run], float]) -> float:
-    return statistics.median(map(figure, runs))
+    return figure(_median_run(runs, figure))
+
+
+def _median_run(runs: list[Run], figure: Callable[[Run], float]) -> Run:
+    return sorted(runs, key=figure)[len(runs) // 2]
+
+
+def _rounds(rig: Rig) -> int:
+    return ROUNDS if rig.scale >= 1 else 1
