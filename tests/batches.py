@@ -46,7 +46,7 @@ def batch_of(results=(), refused=(), skipped=0, at=None, labels=LABELS):
         model="3f9c2a71",
         labels=labels,
         ids=[each["id"] for each in results],
-        results=[json.dumps(each, ensure_ascii=False).encode() for each in results],
+        lines="".join(json.dumps(each, ensure_ascii=False) + "\n" for each in results).encode(),
         records=list(range(len(results))),
         disagreements=[i for i, each in enumerate(results) if each.get("agree") is False],
         skips=[Skip(0, "delete")] * skipped,

@@ -101,7 +101,7 @@ def test_every_form_compiles_to_its_instruction(form, triple, features, instruct
     function = ir.Function(ir.Module(), signature, "step")
     builder, (memory, units) = ir.IRBuilder(function.append_basic_block()), function.args
     operands = Operands([memory] * 3, *[[memory] * TILE] * 6)
-    Step(builder, FORMS[form], units, operands).emit()
+    Step(builder, FORMS[form], units, ir.IntType(1)(0), operands).emit()
     builder.ret_void()
     assert instruction in machine.emit_assembly(binding.parse_assembly(str(function.module)))
 

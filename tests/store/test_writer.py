@@ -94,16 +94,6 @@ def test_span_without_records_moves_its_mark(feed):
     assert feed.writer.marks.read() == {0: Mark(far, "uuid")}
 
 
-def test_replies_can_be_read_after_further_writes_are_sent(feed):
-    writes = [
-        feed.writer.prepare(batch_of([result(i)]), {0: Span(Mark(i, "uuid"), i + 1)}, None)
-        for i in range(3)
-    ]
-    for write in writes:
-        feed.writer.send(write)
-    assert [feed.writer.receive(write).marks[0].offset for write in writes] == [1, 2, 3]
-
-
 def test_expired_offsets_count_once_among_racing_workers(feed):
     for _ in range(2):
         assert feed.writer.marks.move(0, Mark(0, "uuid"), Mark(70, "uuid"), 70) == Mark(70, "uuid")

@@ -64,8 +64,8 @@ def score_records(
 
 def _score(pipeline: Pipeline, block: Records) -> Scored:
     batch = pipeline.process(block.values, list(map(str, block.lines)))
-    lines = _in_order(batch, block) if batch.skips or batch.refusals else batch.results
-    output = b"\n".join([*lines, b""])
+    has_notes = batch.skips or batch.refusals
+    output = b"\n".join([*_in_order(batch, block), b""]) if has_notes else batch.lines
     for controls in _CONTROLS:
         output = controls.sub(lambda raw: b"\\u%04x" % ord(raw[0].decode()), output)
     return Scored(output, batch.totals())
@@ -78,16 +78,16 @@ def _in_order(batch: ResultBatch, block: Records) -> Iterator[bytes]:
         for kind, ends in (("skipped", batch.skips), ("error", batch.refusals))
         for end in ends
     )
-    result, last_record, elements = 0, -1, 0
+    results, result, last_record, elements = batch.results, 0, -1, 0
     for record, element, kind, reason in notes:
         elements = elements if record == last_record else 0
-        while result < len(batch.results) and (batch.records[result], elements) < (record, element):
+        while result < len(results) and (batch.records[result], elements) < (record, element):
             elements += batch.records[result] == record
-            yield batch.results[result]
+            yield results[result]
             result += 1
         yield msgspec.json.encode({kind: reason, "line": block.lines[record]})
         last_record, elements = record, elements + 1
-    yield from batch.results[result:]
+    yield from results[result:]
 
 
 def _score_in_pool(

@@ -86,7 +86,7 @@ class Pipeline:
                 model=self.bundle.id,
                 labels=labels,
                 ids=[tweet.id for tweet in tweets],
-                results=encode_results(tweets, scores, verdicts, labels, self.bundle.id),
+                lines=encode_results(tweets, scores, verdicts, labels, self.bundle.id),
                 records=decoded.records,
                 disagreements=verdicts.disagreements(),
                 skips=decoded.skips,
@@ -170,6 +170,11 @@ def _minutes_written(tweets: Sequence[Tweet], minutes: NDArray[np.int64]) -> NDA
     written = [tweet.created_at for tweet in tweets]
     if not any(written):
         return minutes
-    known = {text: unix_seconds(text) if text else None for text in set(written)}
-    seconds = np.array([known[text] for text in written], np.float64)  # None becomes NaN.
-    return np.where(np.isnan(seconds), minutes, seconds // 60 * 60).astype(np.int64)
+    known = {text: _unix_minute(text) for text in set(written)}
+    own = np.fromiter(map(known.__getitem__, written), np.int64, len(written))
+    return np.where(own < 0, minutes, own)
+
+
+def _unix_minute(created_at: str | None) -> int:
+    seconds = unix_seconds(created_at) if created_at else None
+    return -1 if seconds is None else seconds - seconds % 60

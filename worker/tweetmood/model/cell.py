@@ -35,11 +35,14 @@ class Operands(NamedTuple):
 
 
 class Step:
-    def __init__(self, builder: Any, form: Form, units: Any, operands: Operands) -> None:
+    def __init__(
+        self, builder: Any, form: Form, units: Any, is_first: Any, operands: Operands
+    ) -> None:
         self._builder, self._form, self._operands = builder, form, operands
         self._code = Vectors(builder, form.lanes)
         self._blocks = self._code.divided(units, form.lanes)
-        self._recurrent = Product(self._code, form, operands.recurrent, operands.states, units)
+        size = builder.select(is_first, units.type(0), units)  # The first state is all zeros.
+        self._recurrent = Product(self._code, form, operands.recurrent, operands.states, size)
 
     def emit(self) -> None:
         with cgutils.for_range(self._builder, self._blocks) as blocks:

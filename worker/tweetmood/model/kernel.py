@@ -75,8 +75,6 @@ def _renumber(ids: Ids, common: int, numbers: Ids, rare: Ids) -> int:
 
 @functools.cache
 def _runner(form: str) -> Callable[..., None]:
-    state_offset = FORMS[form].offset
-
     def run(
         common: Rows, rare: Rows, recurrent: Matrix, head: Floats, ids: Ids, bounds: Indexes,
         order: Indexes, backward: int, states: NDArray[Any], memory: Floats, logits: Floats,
@@ -84,15 +82,20 @@ def _runner(form: str) -> Callable[..., None]:
         """Add one direction's share to the logits."""
         cells, peaks = memory[0], memory[1]
         for first in range(0, len(order), TILE):
-            tweets = order[first : first + TILE]
-            states[0], cells[:], peaks[:] = state_offset, 0, -1
+            tweets, last = order[first : first + TILE], len(order) - 1
+            next_tweets = order[min(first + TILE, last) : first + 2 * TILE]
+            steps = bounds[tweets[-1] + 1] - bounds[tweets[-1]]
+            cells[:], peaks[:] = 0, -1
             words, step = _words(ids, bounds, tweets, backward, 0), 0
             for row, tweet in enumerate(tweets):
                 # Each tweet is read off as it ends, and idles until the longest has.
                 while step < bounds[tweet + 1] - bounds[tweet]:
-                    following = _words(ids, bounds, tweets, backward, step + 1)
+                    if step + 1 < steps:
+                        following = _words(ids, bounds, tweets, backward, step + 1)
+                    else:
+                        following = _words(ids, bounds, next_tweets, backward, 0)
                     held = states[step & 1], states[~step & 1], cells, peaks
-                    _step(form, recurrent, (common, rare), words, following, held)
+                    _step(form, recurrent, (common, rare), words, following, held, step == 0)
                     words, step = following, step + 1
                 for label in range(len(head)):
                     logits[tweet, label] += _weighted_sum(head[label], peaks[row])
@@ -138,12 +141,15 @@ def _weighted_sum(typing: Any, weights: Any, values: Any) -> Any:
 
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
 def _step(
-    typing: Any, form: Any, recurrent: Any, tables: Any, words: Any, following: Any, held: Any
-) -> Any:
+    typing: Any, form: Any, recurrent: Any, tables: Any, words: Any, following: Any, held: Any,
+    is_first: Any,
+) -> Any:  # fmt: skip
     """Hands `run`'s arrays to `cell.Step`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        _, recurrent, (common, rare), *words, held = arguments(context, builder, signature, values)
+        _, recurrent, (common, rare), *words, held, is_first = arguments(
+            context, builder, signature, values
+        )
 
         def inputs(word: Any) -> Any:
             number = builder.sub(word, builder.extract_value(common.shape, 0))
@@ -157,6 +163,6 @@ def _step(
             *(tile(builder, array) for array in held),
         )
         units = builder.extract_value(held[0].shape, 1)
-        Step(builder, FORMS[form.literal_value], units, operands).emit()
+        Step(builder, FORMS[form.literal_value], units, is_first, operands).emit()
 
-    return types.void(form, recurrent, tables, words, following, held), emit
+    return types.void(form, recurrent, tables, words, following, held, is_first), emit

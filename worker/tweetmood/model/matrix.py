@@ -90,7 +90,10 @@ def tile(builder: Any, array: Any) -> list[Any]:
 
 
 class Product:
-    """`matrix` and `factors` are pointers: to a `Matrix`'s arrays, and to each vector of a tile."""
+    """`matrix` and `factors` are pointers: to a `Matrix`'s arrays, and to each vector of a tile.
+
+    A `size` of 0 stands for vectors of zeros, and reads none of them.
+    """
 
     def __init__(
         self, code: Vectors, form: Form, matrix: Sequence[Any], factors: Sequence[Any], size: Any
@@ -118,7 +121,10 @@ class Product:
         code, form, builder = self._code, self._form, self._code.builder
         sums: dict[tuple[int, int], Any] = {}
         for gate in gates:
-            start = code.load(self._matrix.offsets, I32, code.index(block, GATES, gate))
+            offsets = code.load(self._matrix.offsets, I32, code.index(block, GATES, gate))
+            start = builder.select(
+                cgutils.is_null(builder, self._dots), offsets.type(None), offsets
+            )
             sums |= {(row, gate): cgutils.alloca_once_value(builder, start) for row in range(TILE)}
         with cgutils.for_range(builder, self._dots) as dots:
             weights = [self._weights(code.index(block, self._dots, dots.index), g) for g in gates]

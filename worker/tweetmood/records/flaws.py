@@ -1,7 +1,6 @@
 """What a parser that skips unused fields would let through: bad UTF-8 and deep nesting."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tweetmood.compiling import brief, inner
 from tweetmood.records.limits import MAX_DEPTH
@@ -24,18 +23,18 @@ def flaw(json: bytes, levels_above: int = 0) -> str | None:
 @brief
 def _survey(json: bytes, levels: int) -> tuple[bool, bool]:
     """Narrow types throughout, so that it runs on vector instructions."""
-    data, bits, opened = np.frombuffer(json, np.uint8), np.uint8(0), np.int32(0)
-    for at in range(len(data)):
-        bits = np.uint8(bits | data[at])
-        opened = np.int32(opened + (np.uint8(data[at] | _SQUARE_TO_CURLY) == np.uint8(_OPENS)))
+    bits, opened = np.uint8(0), np.int32(0)
+    for at in range(len(json)):
+        bits = np.uint8(bits | json[at])
+        opened = np.int32(opened + (np.uint8(json[at] | _SQUARE_TO_CURLY) == np.uint8(_OPENS)))
     # Only the largest tweets have that many brackets.
-    return bool(bits < 128), bool(opened > levels) and _deeper_than(data, levels)
+    return bool(bits < 128), bool(opened > levels) and _deeper_than(json, levels)
 
 
 @inner
-def _deeper_than(data: NDArray[np.uint8], levels: int) -> bool:
+def _deeper_than(json: bytes, levels: int) -> bool:
     depth, in_string, escaped = 0, False, False
-    for byte in data:
+    for byte in json:
         if in_string:
             in_string = escaped or byte != _QUOTE
             escaped = byte == _BACKSLASH and not escaped

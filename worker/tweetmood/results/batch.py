@@ -12,12 +12,12 @@ Counted = tuple[str, ...]
 
 @dataclass(slots=True)
 class ResultBatch:
-    """`ids`, `results` and `records` have one item for each tweet, in record order."""
+    """`ids`, `lines` and `records` have one item for each tweet, in record order."""
 
     model: str
     labels: tuple[str, ...]
     ids: list[str]
-    results: list[bytes]  # JSON, on one line.
+    lines: bytes  # JSON, and a line break after each.
     records: list[int]
     disagreements: list[int]  # Indexes into `results`.
     skips: list[Skip]
@@ -26,6 +26,10 @@ class ResultBatch:
     tokens: int
     unknown_tokens: int
     stage_seconds: dict[str, float]
+
+    @property
+    def results(self) -> list[bytes]:
+        return self.lines.splitlines()
 
     def totals(self) -> Counter[Counted]:
         totals: Counter[Counted] = Counter()

@@ -4,7 +4,6 @@ compiled pass joins them and fills in the numbers."""
 import functools
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from itertools import pairwise
 
 import msgspec
 import numpy as np
@@ -26,23 +25,22 @@ _ENCODER = msgspec.json.Encoder()
 
 def encode_results(
     tweets: Sequence[Tweet], scores: Scores, verdicts: Verdicts, labels: tuple[str, ...], model: str
-) -> list[bytes]:
+) -> bytes:
+    """A line for each tweet."""
     now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    ending = _ENCODER.encode({"model": model, "scored_at": now})[1:]
+    ending = _ENCODER.encode({"model": model, "scored_at": now})[1:] + b"\n"
     templates = [_template(verdict, labels) + ending for verdict in verdicts.distinct]
     template_bounds = np.cumsum([0, *map(len, templates)])
     heads = np.frombuffer(_ENCODER.encode_lines(tweets), np.uint8)
     out = np.empty(len(heads) + np.diff(template_bounds)[verdicts.of_tweet].sum(), np.uint8)
-    bounds = np.zeros(len(tweets) + 1, np.intp)
     confidence = functools.reduce(np.maximum, scores.combined.T)
     numbers = np.column_stack((confidence, scores.word2vec, scores.glove))
     joined = np.frombuffer(b"".join(templates), np.uint8)
-    _join(
+    size = _join(
         heads, np.flatnonzero(heads == _LINE_END), joined, template_bounds,
-        np.flatnonzero(joined == 0), verdicts.of_tweet, numbers, out, bounds,
+        np.flatnonzero(joined == 0), verdicts.of_tweet, numbers, out,
     )  # fmt: skip
-    results = out.tobytes()
-    return [results[start:end] for start, end in pairwise(bounds.tolist())]
+    return out[:size].tobytes()
 
 
 @functools.lru_cache(maxsize=1024)
@@ -63,8 +61,8 @@ def _template(verdict: Verdict, labels: tuple[str, ...]) -> bytes:
 @compiled
 def _join(
     heads: Bytes, head_ends: Indexes, templates: Bytes, template_bounds: Indexes, gaps: Indexes,
-    kinds: Indexes, numbers: NDArray[np.float32], out: Bytes, bounds: Indexes,
-) -> None:  # fmt: skip
+    kinds: Indexes, numbers: NDArray[np.float32], out: Bytes,
+) -> int:  # fmt: skip
     first_gaps = np.searchsorted(gaps, template_bounds)
     head = written = 0
     for tweet, kind in enumerate(kinds):
@@ -74,7 +72,7 @@ def _join(
         for number, gap in enumerate(gaps[first_gaps[kind] : first_gaps[kind + 1]]):
             _write_number(numbers[tweet, number], out[written + gap - start :])
         head, written = head_ends[tweet] + 1, written + end - start
-        bounds[tweet + 1] = written
+    return written
 
 
 @inner

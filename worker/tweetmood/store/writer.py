@@ -5,14 +5,13 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import hiredis
-
 from tweetmood.results.batch import ResultBatch
 from tweetmood.settings import Settings
 from tweetmood.store import keys, retention, scripts
 from tweetmood.store.connection import Store, warn_of_eviction
 from tweetmood.store.counts import increments
 from tweetmood.store.errors import ReaderBehindError
+from tweetmood.store.framing import framed
 from tweetmood.store.marks import Mark, Marks
 
 
@@ -45,7 +44,7 @@ class Write(NamedTuple):
 
 
 class Writer:
-    """`send` and `receive` belong to one thread at a time; the rest may be called from any."""
+    """`write` belongs to one thread at a time; the rest may be called from any."""
 
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
@@ -81,27 +80,18 @@ class Writer:
             "dead_letters": len(batch.refusals),
             "topic": self._topic,
         }
-        values = batch.results + _dead_letter_values(batch, place_of)
-        command = scripts.command(self._store, "write", names, request, values)
-        return Write(hiredis.pack_command(command), tuple(spans))
-
-    def send(self, write: Write) -> None:
-        """Returns without waiting for Redis. `receive` the writes in the order they were sent."""
-        with self._store.calling():
-            self._connection.send_packed_command([write.packed])
-
-    def receive(self, write: Write) -> Outcome:
-        """After an exception, no reply is left to receive: send the unanswered writes again."""
-        try:
-            with self._store.calling():
-                return _outcome(self._connection.read_response(), write)
-        except BaseException:
-            self._connection.disconnect()
-            raise
+        command = scripts.command(self._store, "write", names, request)
+        packed = framed(command, batch.lines, _dead_letter_values(batch, place_of))
+        return Write(packed, tuple(spans))
 
     def write(self, write: Write) -> Outcome:
-        self.send(write)
-        return self.receive(write)
+        try:
+            with self._store.calling():
+                self._connection.send_packed_command([write.packed])
+                return _outcome(self._connection.read_response(), write)
+        except BaseException:
+            self._connection.disconnect()  # Its reply must not be taken for the next write's.
+            raise
 
     def trim(self) -> retention.Trimmed:
         return retention.trim(self._store, self._limits)

@@ -19,6 +19,7 @@ from tweetmood.errors import InputError, TweetmoodError
 from tweetmood.settings import Settings
 from tweetmood.stream.batch import BATCH_BYTES, BATCH_RECORDS, RecordBatch
 from tweetmood.stream.checksums import checked_records
+from tweetmood.stream.responses import Responses
 
 FETCH_BYTES = 2 * 2**20  # From each broker.
 _NEXT_FETCH_SECONDS = 0.02
@@ -30,7 +31,7 @@ aiokafka.client.MetadataRequest = functools.partial(
     MetadataRequest, allow_auto_topic_creation=False
 )
 aiokafka.consumer.fetcher.MemoryRecords = checked_records
-aiokafka.conn.READER_LIMIT = FETCH_BYTES  # Below it, a socket is paused after every read.
+aiokafka.conn.AIOKafkaProtocol = Responses
 
 
 class BatchConsumer(AIOKafkaConsumer):  # type: ignore[misc]

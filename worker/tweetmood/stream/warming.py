@@ -9,6 +9,7 @@ import sys
 from tweetmood.compiling import NotCachedError, cached_only
 from tweetmood.model.bundle import Bundle, load_bundle
 from tweetmood.pipeline import Pipeline
+from tweetmood.store.framing import framed
 
 
 def warm_pipeline(bundle: Bundle, track: str) -> Pipeline:
@@ -24,6 +25,7 @@ def warm_pipeline(bundle: Bundle, track: str) -> Pipeline:
 def _warmed(bundle: Bundle, track: str) -> Pipeline:
     pipeline = Pipeline(bundle, track)
     pipeline.warm_up()
+    framed((), b"", ())
     return pipeline
 
 

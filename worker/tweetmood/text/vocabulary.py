@@ -50,6 +50,8 @@ class Vocabulary:
         ids = np.empty(len(cleaned) + 1, np.int32)
         bounds, states = np.zeros(texts + 1, np.intp), np.empty(texts, np.int8)
         costs, steps = np.empty(LONGEST_WORD + 1), np.empty((LONGEST_WORD + 1, 2), np.intp)
+        if len(cleaned) > len(self._slots) // 8:
+            self._slots[::8].max()  # Into the cache in one sweep, not by a miss for each line.
         tokens, unknown = _encode(cleaned, self._slots, ids, bounds, states, costs, steps)
         return Encoded(ids[: bounds[-1]], bounds, states, tokens, unknown)
 
