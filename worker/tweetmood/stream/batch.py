@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
-# These keep one write from holding Redis for more than a few milliseconds.
-BATCH_RECORDS = 1000
-BATCH_BYTES = 4 * 2**20
+# Large enough to share a batch's fixed costs, and small enough that a write holds Redis for less
+# than 10 ms.
+BATCH_RECORDS = 1500
+BATCH_BYTES = 7 * 2**20
 
 
 @dataclass(slots=True)

@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 # Under a trickle, batches this far apart share their fixed costs. A lone record does not wait.
 _GATHER_SECONDS = 0.005
+_TAKEN_SECONDS = 1.0
 
 # A crash is raised from `serve`; the rest is chatter. Faust logs under its subclasses' module too.
 for _package in ("faust", "mode", __name__):
@@ -32,7 +33,10 @@ for _package in ("faust", "mode", __name__):
 
 
 class BatchApp(faust.App):
-    """`batches` is a topic whose values are `RecordBatch`es."""
+    """`batches` is a topic whose values are `RecordBatch`es.
+
+    The agent sets `batch_taken` for each. Only then is the next one read, which saves memory.
+    """
 
     def __init__(self, settings: Settings, on_failure: Callable[[Exception], None]) -> None:
         super().__init__(
@@ -47,6 +51,7 @@ class BatchApp(faust.App):
         )
         self.boot_strategy.enable_kafka_producer = False
         self.settings = settings
+        self.batch_taken = asyncio.Event()
         self.on_failure = on_failure
         self.batches = self.topic(settings.topic, schema=_Untouched(), acks=False)
 
@@ -144,7 +149,10 @@ class _Consumer(driver.Consumer):
                 *place, offset, time.time(), 0, None, None, cast(bytes, batch), None, 0,
                 batch.size, place, generation_id=self.app.consumer_generation_id,
             )  # fmt: skip
+            self.app.batch_taken.clear()
             await self.callback(message)
+            with contextlib.suppress(TimeoutError):  # A rebalance empties the queue unasked.
+                await asyncio.wait_for(self.app.batch_taken.wait(), _TAKEN_SECONDS)
         if not batch.is_full() and (pause := gathered_at - time.monotonic()) > 0:
             await asyncio.sleep(pause)
 

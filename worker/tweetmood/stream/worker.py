@@ -6,6 +6,7 @@ import functools
 import logging
 import os
 import signal
+import sys
 import threading
 from collections.abc import AsyncIterable, Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
@@ -36,6 +37,7 @@ log = logging.getLogger(__name__)
 
 def work(settings: Settings, recorder: Recorder) -> None:
     """Score the topic until SIGTERM or SIGINT."""
+    _schedule_as_batch_work()
     patience = Patience(recorder.waits)
     prepared = prepare(settings, recorder, patience)
 
@@ -43,6 +45,14 @@ def work(settings: Settings, recorder: Recorder) -> None:
         await Worker(settings, prepared, recorder, patience).run()
 
     uvloop.run(run())
+
+
+def _schedule_as_batch_work() -> None:
+    """Else Linux stops a running thread for each of ours that wakes, only to wait for the GIL."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):  # Some sandboxes refuse it.
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 class Worker:
@@ -92,6 +102,7 @@ class Worker:
 
     async def _agent(self, batches: AsyncIterable[RecordBatch]) -> None:
         async for batch in batches:
+            self._app.batch_taken.set()
             async with self._in_hand:
                 if batch.epoch == self._delivery.epoch and not self._stopping.is_set():
                     await self._guarded(self._handle(batch))
