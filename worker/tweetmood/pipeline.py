@@ -23,7 +23,7 @@ from tweetmood.results.verdicts import decide
 
 STAGES = ("decode", "clean", "score", "encode")
 
-_CHARACTERS_AT_ONCE = 2**19  # Bounds the cleaner's buffers, whatever the batch.
+_CHARACTERS_AT_ONCE = 2**19  # Bounds the cleaner's and the encoder's buffers, whatever the batch.
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ class Pipeline:
         self.process([b"good", b'{"text": "good", "pad": "%b"}' % (b"{[" * 100)], ["1", "2"])
 
     def score(self, texts: Sequence[str], langs: Sequence[str | None] | None = None) -> Scores:
-        return self._score(texts, langs, _Meter())
+        return self._score(texts, langs, _parts(texts), _Meter())
 
     def process(
         self, values: Sequence[bytes | None], places: Sequence[str], origin: Origin | None = None
@@ -75,7 +75,8 @@ class Pipeline:
             if self.terms:
                 for tweet, terms in zip(tweets, self.terms.find(texts), strict=True):
                     tweet.terms = terms
-        scores = self._score(texts, langs, meter)
+            parts = _parts(texts)
+        scores = self._score(texts, langs, parts, meter)
         with meter.stage("encode"):
             verdicts = decide(scores, labels)
             written = _minutes_written(tweets, minutes[decoded.records])
@@ -86,7 +87,7 @@ class Pipeline:
                 model=self.bundle.id,
                 labels=labels,
                 ids=[tweet.id for tweet in tweets],
-                lines=encode_results(tweets, scores, verdicts, labels, self.bundle.id),
+                lines=encode_results(tweets, scores, verdicts, labels, self.bundle.id, parts),
                 records=decoded.records,
                 disagreements=verdicts.disagreements(),
                 skips=decoded.skips,
@@ -98,17 +99,18 @@ class Pipeline:
             )
 
     def _score(
-        self, texts: Sequence[str], langs: Sequence[str | None] | None, meter: "_Meter"
-    ) -> Scores:
-        parts = []
-        for part in _parts(texts):
+        self, texts: Sequence[str], langs: Sequence[str | None] | None, parts: list[slice],
+        meter: "_Meter",
+    ) -> Scores:  # fmt: skip
+        scored = []
+        for part in parts:
             with meter.stage("clean"):
                 encoded = self.pair.encode(texts[part], langs[part] if langs else None)
             with meter.stage("score"):
-                parts.append(self.pair.score(encoded))
+                scored.append(self.pair.score(encoded))
             meter.tokens += encoded.tokens
             meter.unknown_tokens += encoded.unknown_tokens
-        return Scores(*map(np.concatenate, zip(*parts, strict=True)))
+        return Scores(*map(np.concatenate, zip(*scored, strict=True)))
 
     def _without_faulty(
         self, decoded: Decoded, values: Sequence[bytes | None], places: Sequence[str]

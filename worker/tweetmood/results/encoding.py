@@ -2,7 +2,7 @@
 compiled pass joins them and fills in the numbers."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 import msgspec
@@ -24,23 +24,30 @@ _ENCODER = msgspec.json.Encoder()
 
 
 def encode_results(
-    tweets: Sequence[Tweet], scores: Scores, verdicts: Verdicts, labels: tuple[str, ...], model: str
-) -> bytes:
-    """A line for each tweet."""
+    tweets: Sequence[Tweet], scores: Scores, verdicts: Verdicts, labels: tuple[str, ...],
+    model: str, parts: Iterable[slice],
+) -> bytes:  # fmt: skip
+    """A line for each tweet. They are written part by part, which bounds the buffers."""
     now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
     ending = _ENCODER.encode({"model": model, "scored_at": now})[1:] + b"\n"
     templates = [_template(verdict, labels) + ending for verdict in verdicts.distinct]
-    template_bounds = np.cumsum([0, *map(len, templates)])
-    heads = np.frombuffer(_ENCODER.encode_lines(tweets), np.uint8)
-    out = np.empty(len(heads) + np.diff(template_bounds)[verdicts.of_tweet].sum(), np.uint8)
     confidence = functools.reduce(np.maximum, scores.combined.T)
     numbers = np.column_stack((confidence, scores.word2vec, scores.glove))
+    return b"".join(_lines(tweets[p], templates, verdicts.of_tweet[p], numbers[p]) for p in parts)
+
+
+def _lines(
+    tweets: Sequence[Tweet], templates: list[bytes], kinds: Indexes, numbers: NDArray[np.float32]
+) -> memoryview:
+    heads = np.frombuffer(_ENCODER.encode_lines(tweets), np.uint8)
     joined = np.frombuffer(b"".join(templates), np.uint8)
+    template_bounds = np.cumsum([0, *map(len, templates)])
+    out = np.empty(len(heads) + np.diff(template_bounds)[kinds].sum(), np.uint8)
     size = _join(
         heads, np.flatnonzero(heads == _LINE_END), joined, template_bounds,
-        np.flatnonzero(joined == 0), verdicts.of_tweet, numbers, out,
+        np.flatnonzero(joined == 0), kinds, numbers, out,
     )  # fmt: skip
-    return out[:size].tobytes()
+    return out.data[:size]
 
 
 @functools.lru_cache(maxsize=1024)

@@ -18,13 +18,15 @@ _DOLLAR, _ZERO, _RETURN, _LINE_END = b"$0\r\n"
 _MOST_ADDED = len(f"${2**32}\r\n\r")  # To a line.
 
 
-def framed(before: Sequence[Any], lines: bytes, after: Sequence[bytes]) -> bytes:
+def framed(before: Sequence[Any], lines: bytes, after: Sequence[bytes]) -> memoryview:
     text = np.frombuffer(lines, np.uint8)
     ends = np.flatnonzero(text == _LINE_END)
-    out = np.empty(len(text) + _MOST_ADDED * len(ends), np.uint8)
-    middle = out[: _frame_lines(text, ends, out)].data
-    count = b"*%d\r\n" % (len(before) + len(ends) + len(after))
-    return b"".join((count, _arguments(before), middle, _arguments(after)))
+    head = b"*%d\r\n%b" % (len(before) + len(ends) + len(after), _arguments(before))
+    tail = _arguments(after)
+    out = np.empty(len(head) + len(text) + _MOST_ADDED * len(ends) + len(tail), np.uint8)
+    end = len(head) + _frame_lines(text, ends, out[len(head) :])
+    out.data[: len(head)], out.data[end : end + len(tail)] = head, tail
+    return out.data[: end + len(tail)]
 
 
 def _arguments(values: Sequence[Any]) -> bytes:

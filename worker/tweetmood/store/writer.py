@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
 class Write(NamedTuple):
     """A batch ready to be sent. Sending it again, after any failure, is safe."""
 
-    packed: bytes
+    packed: memoryview
     partitions: tuple[int, ...]
 
 

@@ -56,6 +56,7 @@ class Delivery:
             for partition, (start, end) in batch.spans.items()
         }
         write = self._writer.prepare(results, spans, lambda record: _place(batch, record))
+        results.lines = b""  # The write holds a copy, and may have to wait.
         outcome = self._persist(lambda: self._writer.write(write))
         if not outcome.stored:
             self._report_moves(outcome.marks)

@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 # Under a trickle, batches this far apart share their fixed costs. A lone record does not wait.
 _GATHER_SECONDS = 0.005
-_TAKEN_SECONDS = 1.0
+_LOOK_AGAIN_SECONDS = 0.5
 
 # A crash is raised from `serve`; the rest is chatter. Faust logs under its subclasses' module too.
 for _package in ("faust", "mode", __name__):
@@ -149,12 +149,16 @@ class _Consumer(driver.Consumer):
                 *place, offset, time.time(), 0, None, None, cast(bytes, batch), None, 0,
                 batch.size, place, generation_id=self.app.consumer_generation_id,
             )  # fmt: skip
-            self.app.batch_taken.clear()
             await self.callback(message)
-            with contextlib.suppress(TimeoutError):  # A rebalance empties the queue unasked.
-                await asyncio.wait_for(self.app.batch_taken.wait(), _TAKEN_SECONDS)
+            await self._wait_until_taken()
         if not batch.is_full() and (pause := gathered_at - time.monotonic()) > 0:
             await asyncio.sleep(pause)
+
+    async def _wait_until_taken(self) -> None:
+        while not all(channel.empty() for channel in self.app.topics):
+            self.app.batch_taken.clear()
+            with contextlib.suppress(TimeoutError):  # A rebalance empties the queue unannounced.
+                await asyncio.wait_for(self.app.batch_taken.wait(), _LOOK_AGAIN_SECONDS)
 
     def _new_consumer_thread(self) -> _Thread:
         return _Thread(
