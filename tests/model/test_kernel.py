@@ -8,7 +8,7 @@ from tests.bundles import random_network
 from tweetmood.model.bundle import load_bundle
 from tweetmood.model.cell import GATE_SCALE, Operands, Step
 from tweetmood.model.gates import InputGates
-from tweetmood.model.instructions import FORMS, available_forms
+from tweetmood.model.instructions import FORMS, available_forms, has_arm_dot
 from tweetmood.model.kernel import Kernel
 from tweetmood.model.matrix import TILE, columns
 from tweetmood.text.vocabulary import Encoded
@@ -22,6 +22,15 @@ WORDS = 50
 def random_texts(count, words=WORDS, longest=40, seed=0):
     random = np.random.default_rng(seed)
     return [random.integers(0, words, random.integers(1, longest)) for _ in range(count)]
+
+
+def target(triple):
+    binding.initialize_all_targets()
+    binding.initialize_all_asmprinters()
+    try:
+        return binding.Target.from_triple(triple)
+    except RuntimeError:
+        pytest.skip(f"LLVM on {platform.machine()} cannot compile for {triple}")
 
 
 def logits(kernel, texts):
@@ -91,12 +100,7 @@ def test_the_largest_products_do_not_overflow(form, dimension):
     ],
 )
 def test_every_form_compiles_to_its_instruction(form, triple, features, instruction):
-    binding.initialize_all_targets()
-    binding.initialize_all_asmprinters()
-    try:
-        machine = binding.Target.from_triple(triple).create_target_machine(features=features)
-    except RuntimeError:
-        pytest.skip(f"LLVM on {platform.machine()} cannot compile for {triple}")
+    machine = target(triple).create_target_machine(features=features)
     signature = ir.FunctionType(ir.VoidType(), [ir.IntType(8).as_pointer(), ir.IntType(64)])
     function = ir.Function(ir.Module(), signature, "step")
     builder, (memory, units) = ir.IRBuilder(function.append_basic_block()), function.args
@@ -104,6 +108,15 @@ def test_every_form_compiles_to_its_instruction(form, triple, features, instruct
     Step(builder, FORMS[form], units, ir.IntType(1)(0), operands).emit()
     builder.ret_void()
     assert instruction in machine.emit_assembly(binding.parse_assembly(str(function.module)))
+
+
+@pytest.mark.parametrize(
+    ("processor", "has_it"),
+    [("neoverse-n1", True), ("apple-m1", True), ("cortex-a72", False), ("generic", False)],
+)
+def test_arm_dot_product_is_found_though_no_feature_names_it(processor, has_it):
+    target("aarch64-linux-gnu")
+    assert has_arm_dot("aarch64-linux-gnu", processor, "+neon") == has_it
 
 
 def test_rare_words_score_as_they_would_from_the_table(monkeypatch):

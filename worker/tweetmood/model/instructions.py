@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba.core.registry import cpu_target
 
 from tweetmood.model.vectors import I8, I16, I32, call
@@ -98,8 +98,19 @@ FORMS = {
 
 def available_forms() -> list[str]:
     """The forms that numba's target can run. It is also the key of numba's cache."""
-    _, processor, listed = cpu_target.target_context.codegen().magic_tuple()
+    triple, processor, listed = cpu_target.target_context.codegen().magic_tuple()
     features = {None, *(name[1:] for name in listed.split(",") if name.startswith("+"))}
-    if processor.startswith("apple-m"):  # macOS lists no features.
+    if triple.startswith(("aarch64", "arm64")) and has_arm_dot(triple, processor, listed):
         features.add("dotprod")
     return [name for name, form in FORMS.items() if form.feature in features]
+
+
+def has_arm_dot(triple: str, processor: str, features: str) -> bool:
+    """LLVM knows this by the processor's name, and does not list it. So see whether it uses it."""
+    vector, module = ir.VectorType(I8, 16), ir.Module()
+    function = ir.Function(module, ir.FunctionType(I32, [vector, vector]), "dot")
+    builder = ir.IRBuilder(function.append_basic_block())
+    products = builder.mul(*(builder.sext(each, ir.VectorType(I32, 16)) for each in function.args))
+    builder.ret(call(builder, "llvm.vector.reduce.add.v16i32", I32, products))
+    machine = binding.Target.from_triple(triple).create_target_machine(processor, features)
+    return "sdot" in machine.emit_assembly(binding.parse_assembly(str(module)))
