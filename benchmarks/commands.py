@@ -58,21 +58,23 @@ def score(rig: Rig) -> None:
     files = {count: _lines_file(rig, count) for count in (small, large)}
     command = (*TWEETMOOD, "score", "--model", rig.model)
     _run(rig, (*command, "--text", "compiled before the clock starts"))
-    runs = [
-        (f"`score --processes {n}`", count, _run(rig, (*command, files[count], "--processes", n)))
-        for count, n in ((small, 1), (large, 1), (large, 2))
+    cases = [(small, 1), (large, 1), (large, 2)]
+    rounds = [
+        [_run(rig, (*command, files[count], "--processes", n)) for count, n in cases]
+        for _ in range(3)
     ]
-    runs.append(
-        (
-            "for reference: `json.dumps` of each line",
-            large,
-            _run(rig, (*PLAIN, "echo", files[large])),
-        )
-    )
+    runs = [
+        (f"`score --processes {n}`", count, sorted(each, key=lambda run: run.seconds)[1])
+        for (count, n), *each in zip(cases, *rounds, strict=True)
+    ]
+    plain = _run(rig, (*PLAIN, "echo", files[large]))
+    runs.append(("for reference: `json.dumps` of each line", large, plain))
+    gain = runs[1][2].seconds / runs[2][2].seconds
     table(
         "`score`",
-        "A text file in, the output discarded; start-up included. Memory is the sum over "
-        "processes, which counts shared pages in each. A line from a pipe is answered in "
+        "A text file in, the output discarded; start-up included, and the median of three. Two "
+        f"processes give {gain:.2f} times one. Memory is the sum over processes, which counts "
+        "shared pages in each. A line from a pipe is answered in "
         f"{_answer_ms(rig, command):.1f} ms (median).",
         ("command", "lines", "seconds", "lines a second", "CPU µs a line", "peak MB"),
         [

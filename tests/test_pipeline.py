@@ -1,4 +1,5 @@
 import json
+import pickle
 import random
 from collections import Counter
 from dataclasses import replace
@@ -125,3 +126,9 @@ def test_a_scorer_that_is_broken_for_all_refuses_no_tweet(monkeypatch):
     monkeypatch.setattr(pipeline.pair, "kernels", None)
     with pytest.raises(TypeError):
         pipeline.process([b"good"], ["a"])
+
+
+def test_a_pipeline_can_be_handed_to_a_spawned_process():
+    pipeline = pickle.loads(pickle.dumps(Pipeline(small_bundle(), "app")))
+    (result,) = map(json.loads, pipeline.process([b"good app"], ["1"]).results)
+    assert (result["model"], result["terms"]) == (small_bundle().id, ["app"])

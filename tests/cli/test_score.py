@@ -1,4 +1,5 @@
 import json
+import resource
 import subprocess
 import sys
 
@@ -80,6 +81,24 @@ def test_a_reader_that_leaves_early_ends_it_quietly(model, tmp_path):
             assert score.stdout.readline()
         score.stdout.close()
         assert b"Error" not in score.stderr.read()  # It returns once every process has ended.
+
+
+def test_a_disk_that_fills_is_named_and_leaves_no_gap(model, tmp_path):
+    count, most = 4 * RECORDS_BEFORE_PROCESSES, 3 * RECORDS_BEFORE_PROCESSES * 300
+    (tmp_path / "many.txt").write_text(f"{'good day':60}\n" * count)
+    arguments = ["score", tmp_path / "many.txt", "--model", model, "--processes", "3"]
+    with (tmp_path / "out.jsonl").open("wb") as out:
+        score = subprocess.run(
+            [sys.executable, "-m", "tweetmood", *arguments], env=environment_with({}), text=True,
+            stdout=out, stderr=subprocess.PIPE, timeout=300,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most)),
+        )  # fmt: skip
+    assert score.returncode == 1
+    assert "File too large" in score.stderr
+    assert "Traceback" not in score.stderr
+    ids = [json.loads(line)["id"] for line in (tmp_path / "out.jsonl").read_text().split("\n")[:-1]]
+    assert len(ids) > 2 * RECORDS_BEFORE_PROCESSES
+    assert ids == [str(line) for line in range(1, len(ids) + 1)]
 
 
 @pytest.mark.parametrize(

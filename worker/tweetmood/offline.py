@@ -9,26 +9,28 @@ import sys
 import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from multiprocessing.context import BaseContext
 from typing import NamedTuple
 
 import msgspec
 
 from tweetmood.errors import TweetmoodError
-from tweetmood.model.bundle import Bundle
 from tweetmood.pipeline import Pipeline
 from tweetmood.records.documents import Records
 from tweetmood.results.batch import Counted, ResultBatch
 
 RECORDS_BEFORE_PROCESSES = 10_000  # Fewer are done before a pool would have started.
-MAX_DEFAULT_PROCESSES = 8  # One process reads and writes for all, and keeps about as many busy.
+MAX_DEFAULT_PROCESSES = 8  # One process reads for all, and they take turns to write.
 
 # JSON leaves these raw, but terminals obey them and many readers take them for line ends.
 _CONTROLS = [
     re.compile(pattern)  # Apart, since a pattern that opens with fixed bytes is found far faster.
     for pattern in (rb"\x7f", rb"\xc2[\x80-\x9f]", rb"\xe2(?:\x80[\xa8-\xae]|\x81[\xa6-\xa9])")
 ]
-_pipeline: Pipeline  # In a pool's process.
+_FAILED = -1
+
+Write = Callable[[bytes], None]
 
 
 class Scored(NamedTuple):
@@ -36,28 +38,42 @@ class Scored(NamedTuple):
     totals: Counter[Counted]
 
 
+class _Turns:
+    """Lets a pool's processes write in the order of their blocks, and none after a failure."""
+
+    def __init__(self, context: BaseContext, write: Write) -> None:
+        self._write = write
+        self._changed, self._next = context.Condition(), context.RawValue("q", 0)
+
+    def take(self, number: int, output: bytes | None) -> None:
+        """None says that the block could not be scored."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._next.value in (number, _FAILED))
+            self._changed.notify_all()  # They wake once this turn is over.
+            is_due, self._next.value = self._next.value == number, _FAILED
+            if is_due and output is not None:
+                self._write(output)
+                self._next.value = number + 1
+
+
+_pipeline: Pipeline  # These two in a pool's process.
+_turns: _Turns
+
+
 def score_records(
-    blocks: Iterable[Records],
-    bundle: Bundle,
-    write: Callable[[bytes], None],
-    *,
-    track: str = "",
-    processes: int | None = None,
+    blocks: Iterable[Records], pipeline: Pipeline, write: Write, processes: int | None = None
 ) -> Counter[Counted]:
-    """Each block is written as soon as it is scored, also while the next is awaited."""
-    totals: Counter[Counted] = Counter()
-
-    def finish(scored: Scored) -> None:
-        write(scored.output)
-        totals.update(scored.totals)
-
+    """Each block is written as soon as it is scored, by the process that scored it."""
     processes = processes or min(_cores(), MAX_DEFAULT_PROCESSES)
-    pipeline, remaining, done = Pipeline(bundle, track), iter(blocks), 0
+    totals: Counter[Counted] = Counter()
+    remaining, done = iter(blocks), 0
     for block in remaining:
         if processes > 1 and done >= RECORDS_BEFORE_PROCESSES:
-            _score_in_pool(itertools.chain([block], remaining), pipeline, track, processes, finish)
-            break
-        finish(_score(pipeline, block))
+            rest = itertools.chain([block], remaining)
+            return totals + _score_in_pool(rest, pipeline, write, processes)
+        scored = _score(pipeline, block)
+        write(scored.output)
+        totals.update(scored.totals)
         done += len(block.values)
     return totals
 
@@ -91,29 +107,20 @@ def _in_order(batch: ResultBatch, block: Records) -> Iterator[bytes]:
 
 
 def _score_in_pool(
-    blocks: Iterator[Records],
-    pipeline: Pipeline,
-    track: str,
-    processes: int,
-    finish: Callable[[Scored], None],
-) -> None:
+    blocks: Iterator[Records], pipeline: Pipeline, write: Write, processes: int
+) -> Counter[Counted]:
     # A forked process shares the tables and the compiled code; elsewhere forking is not safe.
-    forks = sys.platform == "linux"
-    context = multiprocessing.get_context("fork" if forks else "spawn")
-    source = pipeline if forks else (pipeline.bundle, track)
-    unwritten: deque[Future[None]] = deque()
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    shared = pipeline, _Turns(context, write)
+    totals: Counter[Counted] = Counter()
+    pending: deque[Future[Counter[Counted]]] = deque()
     try:
-        with (
-            ProcessPoolExecutor(processes, context, _start_process, (source,)) as pool,
-            ThreadPoolExecutor(1) as writer,
-        ):
-            for block in blocks:
-                scoring = pool.submit(_score_in_process, block)
-                unwritten.append(writer.submit(lambda done: finish(done.result()), scoring))
-                while unwritten and (unwritten[0].done() or len(unwritten) > 2 * processes):
-                    unwritten.popleft().result()
-            for written in unwritten:
-                written.result()
+        with ProcessPoolExecutor(processes, context, _start_process, shared) as pool:
+            for number, block in enumerate(blocks):
+                pending.append(pool.submit(_score_in_process, number, block))
+                while pending and (pending[0].done() or len(pending) > 2 * processes):
+                    totals.update(pending.popleft().result())
+            return sum((future.result() for future in pending), totals)
     except BrokenExecutor:
         raise TweetmoodError(
             "A scoring process was killed, so the output is not whole. If memory ran out, "
@@ -121,11 +128,11 @@ def _score_in_pool(
         ) from None
 
 
-def _start_process(source: Pipeline | tuple[Bundle, str]) -> None:
-    global _pipeline
+def _start_process(pipeline: Pipeline, turns: _Turns) -> None:
+    global _pipeline, _turns
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _pipeline = source if isinstance(source, Pipeline) else Pipeline(*source)
+    _pipeline, _turns = pipeline, turns
 
 
 def _end_with_parent() -> None:
@@ -134,8 +141,13 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _score_in_process(block: Records) -> Scored:
-    return _score(_pipeline, block)
+def _score_in_process(number: int, block: Records) -> Counter[Counted]:
+    output = None
+    try:
+        output, totals = _score(_pipeline, block)
+    finally:
+        _turns.take(number, output)
+    return totals
 
 
 def _cores() -> int:

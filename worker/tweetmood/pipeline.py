@@ -40,6 +40,11 @@ class Pipeline:
         self.bundle = bundle
         self.terms = Terms(track)
         self.pair = Pair(bundle)
+        self._track = track
+
+    def __reduce__(self) -> tuple[type["Pipeline"], tuple[Bundle, str]]:
+        """Another process builds its own tables."""
+        return Pipeline, (self.bundle, self._track)
 
     def warm_up(self) -> None:
         """Compile now, or load from the cache, what the first batch would wait for."""

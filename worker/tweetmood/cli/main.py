@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from tweetmood.errors import InputError, TweetmoodError
 
@@ -59,8 +59,13 @@ def reporting_failures() -> Iterator[None]:
     except TweetmoodError as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_code)
-    except BrokenPipeError:  # As in `tweetmood tail | head`: nobody is left to tell.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # As in `tweetmood tail | head`.
+            advice = "Check the free space and the permissions."
+            print(f"Stopped by a failed read or write ({error}). {advice}", file=sys.stderr)
+        with suppress(OSError):
+            sys.stdout.flush()
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Else the exit tries again.
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)

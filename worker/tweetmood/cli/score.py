@@ -1,5 +1,6 @@
 """`tweetmood score`."""
 
+import gc
 import os
 import sys
 from collections import Counter
@@ -57,15 +58,19 @@ def score(
         raise InputError("Give a file or --text, not both.")
     if text is None and file is None and sys.stdin.isatty():
         raise InputError('Nothing to score. Give a file, --text "…", or - to type tweets.')
+    gc.disable()  # Loading numba makes no garbage, and looking for some is a third of the start.
     from tweetmood.model.bundle import load_bundle
     from tweetmood.offline import score_records
+    from tweetmood.pipeline import Pipeline
 
-    bundle = load_bundle(settings.model)
+    pipeline = Pipeline(load_bundle(settings.model), settings.track)
+    gc.freeze()
+    gc.enable()
     if text is not None:
-        score_records([Records([_as_record(text)], [1])], bundle, _write, track=settings.track)
+        score_records([Records([_as_record(text)], [1])], pipeline, _write)
         return
     blocks = read_records(file or STDIN, FileOptions(format, encoding, text_column), id_column)
-    totals = score_records(blocks, bundle, _write, track=settings.track, processes=processes)
+    totals = score_records(blocks, pipeline, _write, processes)
     print(_summary(totals), file=sys.stderr)
 
 
