@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from tweetmood.local.worker_process import environment_with
 
 TWEETMOOD = (sys.executable, "-m", "tweetmood")
 PLAIN = (sys.executable, ROOT / "benchmarks/peers/plain.py")
+
+_LOOK_SECONDS = 0.25
 
 
 class Finished(NamedTuple):
@@ -116,7 +119,7 @@ def _run(
     **variables: str,
 ) -> Finished:
     environment = environment_with(settings or {}) | variables
-    before, began, peak, polls = os.times(), time.perf_counter(), 0.0, 0
+    before, began = os.times(), time.perf_counter()
     with (
         tempfile.TemporaryFile("w+") as errors,
         subprocess.Popen(
@@ -126,15 +129,15 @@ def _run(
             stdout=subprocess.DEVNULL,
             stderr=errors,
         ) as process,
+        ThreadPoolExecutor(1) as waiter,
     ):
-        watch = Watch(process.pid)
-        while process.poll() is None:
-            if (polls := polls + 1) % 100 == 0:
-                watch.find_children()
-            if polls % 10 == 0:
-                peak = max(peak, watch.usage().megabytes)
-            time.sleep(0.005)
-        seconds, after = time.perf_counter() - began, os.times()
+        watch, peak = Watch(process.pid), 0.0
+        ending = waiter.submit(lambda: (process.wait(), time.perf_counter()))
+        # Seldom, since a command that uses every core pays for each look.
+        while wait([ending], _LOOK_SECONDS).not_done:
+            watch.find_children()
+            peak = max(peak, watch.usage().megabytes)
+        seconds, after = ending.result()[1] - began, os.times()
         errors.seek(0)
         said = errors.read()
     if process.returncode:
