@@ -1,5 +1,6 @@
 import json
 import resource
+import signal
 import subprocess
 import sys
 
@@ -81,6 +82,21 @@ def test_a_reader_that_leaves_early_ends_it_quietly(model, tmp_path):
             assert score.stdout.readline()
         score.stdout.close()
         assert b"Error" not in score.stderr.read()  # It returns once every process has ended.
+
+
+def test_ctrl_c_ends_it_while_its_reader_has_paused(model, tmp_path):
+    (tmp_path / "many.txt").write_text(f"{'good day':60}\n" * 8 * RECORDS_BEFORE_PROCESSES)
+    arguments = ["score", tmp_path / "many.txt", "--model", model, "--processes", "2"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "tweetmood", *arguments], env=environment_with({}),
+        stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A shell may ignore it.
+    ) as score:  # fmt: skip
+        for _ in range(2 * RECORDS_BEFORE_PROCESSES):
+            assert score.stdout.readline()
+        score.send_signal(signal.SIGINT)
+        assert score.wait(60) == 130
+        assert b"Traceback" not in score.stderr.read()
 
 
 def test_a_disk_that_fills_is_named_and_leaves_no_gap(model, tmp_path):

@@ -24,3 +24,11 @@ def test_a_first_start_says_that_it_compiles_and_leaves_that_to_a_child(tmp_path
     )
     assert done.stderr.count("Compiling for this processor") == 1
     assert done.stdout.split() == ["0", "0"]
+
+
+def test_the_child_stops_compiling_when_its_parent_is_gone(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-m", "tweetmood.stream.warming"]
+    child = subprocess.run(command, env=environment, input=b"", capture_output=True, check=False)
+    assert (child.returncode, child.stderr) == (1, b"")
+    assert not list(tmp_path.rglob("*run*.nbc"))

@@ -14,6 +14,8 @@ from numba.core import cgutils, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_WITHOUT_CACHE = "at every start until NUMBA_CACHE_DIR names a folder that can be written to"
+
 logger = logging.getLogger(__name__)
 
 
@@ -81,7 +83,8 @@ class _Notice(event.Listener):  # type: ignore[misc]
     def on_start(self, _: object) -> None:
         if not self.given:
             self.given = True
-            logger.info("Compiling for this processor. It takes some seconds, the first time only.")
+            often = "the first time only" if self.has_cache else _WITHOUT_CACHE
+            logger.info("Compiling for this processor. It takes some seconds, %s.", often)
         if self.refuses:
             raise NotCachedError
 

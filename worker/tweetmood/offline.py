@@ -10,6 +10,7 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
 from multiprocessing.context import BaseContext
 from typing import NamedTuple
 
@@ -115,7 +116,10 @@ def _score_in_pool(
     totals: Counter[Counted] = Counter()
     pending: deque[Future[Counter[Counted]]] = deque()
     try:
-        with ProcessPoolExecutor(processes, context, _start_process, shared) as pool:
+        with (
+            ProcessPoolExecutor(processes, context, _start_process, shared) as pool,
+            _no_waiting_on_ctrl_c(),
+        ):
             for number, block in enumerate(blocks):
                 pending.append(pool.submit(_score_in_process, number, block))
                 while pending and (pending[0].done() or len(pending) > 2 * processes):
@@ -126,6 +130,17 @@ def _score_in_pool(
             "A scoring process was killed, so the output is not whole. If memory ran out, "
             "lower --processes."
         ) from None
+
+
+@contextmanager
+def _no_waiting_on_ctrl_c() -> Iterator[None]:
+    """A pool waits for its processes, and they may be waiting for a reader that has paused."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        for process in multiprocessing.active_children():
+            process.kill()
+        raise
 
 
 def _start_process(pipeline: Pipeline, turns: _Turns) -> None:

@@ -3,8 +3,10 @@
 Compiling leaves a process 60 MB larger for good, so a worker has a child fill numba's cache.
 """
 
-import subprocess
+import os
 import sys
+import threading
+from subprocess import DEVNULL, PIPE, Popen
 
 from tweetmood.compiling import NotCachedError, cached_only
 from tweetmood.model.bundle import Bundle, load_bundle
@@ -18,7 +20,9 @@ def warm_pipeline(bundle: Bundle, track: str) -> Pipeline:
             return _warmed(bundle, track)
     except NotCachedError:
         # Whatever the child fails to compile is compiled here, and a fault is reported from here.
-        subprocess.run([sys.executable, "-P", "-m", __name__], capture_output=True, check=False)
+        command = [sys.executable, "-P", "-m", __name__]
+        with Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL) as child:
+            child.wait()
         return _warmed(bundle, track)
 
 
@@ -29,5 +33,11 @@ def _warmed(bundle: Bundle, track: str) -> Pipeline:
     return pipeline
 
 
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)  # Nothing is ever sent: it returns when the parent is gone.
+    os._exit(1)
+
+
 if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     _warmed(load_bundle(), "")
