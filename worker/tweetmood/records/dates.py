@@ -1,5 +1,6 @@
 """Dates as spreadsheets spell them, rewritten so that the worker can count a tweet at its time."""
 
+import functools
 import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -8,6 +9,7 @@ from enum import StrEnum
 from tweetmood.records.times import unix_seconds
 
 _NUMBERS_FIRST = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2\d{2}")
+_CLOCK = re.compile(r"[\sT](\d{1,2}):([0-5]\d)(?::([0-5]\d))?(?![\d:])")
 _EXCEL_DAYS = re.compile(r"[3-6]\d{4}([.,]\d+)?")  # 1982 to 2091.
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _UNLIKELY_YEAR = datetime(1904, 1, 1)
@@ -48,11 +50,21 @@ def readable(date: str, order: DateOrder) -> str:
 
 
 def _parsed(date: str, day_first: bool) -> datetime:
+    """dateutil costs more than the rest of a row, so it is asked once for each hour."""
+    date, past_the_hour = date[:100], timedelta()
+    if clock := _CLOCK.search(date):
+        past_the_hour = timedelta(minutes=int(clock[2]), seconds=int(clock[3] or 0))
+        date = f"{date[: clock.end(1)]}:00{':00' * bool(clock[3])}{date[clock.end() :]}"
+    return _parsed_whole(date, day_first) + past_the_hour
+
+
+@functools.lru_cache(maxsize=2**14)
+def _parsed_whole(date: str, day_first: bool) -> datetime:
     from dateutil import parser
 
     try:
         moment: datetime = parser.parse(
-            date[:100], default=_UNLIKELY_YEAR, dayfirst=day_first, tzinfos=_zone
+            date, default=_UNLIKELY_YEAR, dayfirst=day_first, tzinfos=_zone
         )
     except (ValueError, OverflowError):
         moment = _UNLIKELY_YEAR
