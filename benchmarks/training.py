@@ -80,10 +80,14 @@ def lstm(rig: Rig) -> None:
 
 
 def _compare(title: str, method: str, jobs: dict[str, Callable[[], object]]) -> None:
-    rows = []
-    for name, job in jobs.items():
-        wall, cpu = time.perf_counter(), time.process_time()
-        job()
-        rows.append((name, time.perf_counter() - wall, time.process_time() - cpu))
+    rounds = [[_timed(job) for job in jobs.values()] for _ in range(3)]
+    rows = [(name, *sorted(times)[1]) for name, *times in zip(jobs, *rounds, strict=True)]
     header = ("training", "seconds", "CPU seconds", "seconds, × the first")
+    method += " The median of three alternating runs."
     table(title, method, header, [(*row, row[1] / rows[0][1]) for row in rows])
+
+
+def _timed(job: Callable[[], object]) -> tuple[float, float]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    job()
+    return time.perf_counter() - wall, time.process_time() - cpu
