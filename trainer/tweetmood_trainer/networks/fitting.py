@@ -115,7 +115,9 @@ def _figures(probabilities: Floats, targets: Floats, balanced: bool) -> tuple[fl
 
 
 def _inference(model: Any) -> Any:
-    return tf.function(model, input_signature=[tf.TensorSpec((None, None), tf.int32)])
+    return tf.function(
+        model, input_signature=[tf.TensorSpec((None, None), tf.int32)], autograph=False
+    )
 
 
 def _logits(infer: Any, sequences: Sequences, longest: int | None) -> Floats:

@@ -106,8 +106,15 @@ def _lengths(ids: Tensor) -> Tensor:
 
 
 def _reversed(arguments: list[Tensor]) -> Tensor:
+    """As `tf.reverse_sequence`, which copies number by number and not row by row."""
     values, ids = arguments
-    return tf.reverse_sequence(values, _lengths(ids), seq_axis=1)
+    steps, lengths = tf.range(tf.shape(ids)[1]), _lengths(ids)[:, None]
+    order = tf.where(steps < lengths, lengths - 1 - steps, steps)
+
+    def reverse(rows: Tensor) -> Tensor:
+        return tf.gather(rows, order, batch_dims=1)
+
+    return tf.custom_gradient(lambda rows: (reverse(rows), reverse))(values)  # It undoes itself.
 
 
 def _below_every_state(arguments: list[Tensor]) -> Tensor:

@@ -22,7 +22,9 @@ class Optimizer:
         self._adam = keras.optimizers.Adam(learning_rate, beta_2=0.99, global_clipnorm=1.0)
         self._adam.build(self._others)
         batch = tf.TensorSpec((None, None), tf.int32), tf.TensorSpec((None, None), tf.float32)
-        self.step = tf.function(self._step, input_signature=(*batch, tf.TensorSpec(())))
+        self.step = tf.function(
+            self._step, input_signature=(*batch, tf.TensorSpec(())), autograph=False
+        )
 
     @property
     def variables(self) -> list[Any]:
